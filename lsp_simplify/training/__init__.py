@@ -1,0 +1,1 @@
+"""Builds packs and models from public data. The core never imports this."""
