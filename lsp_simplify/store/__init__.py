@@ -1,0 +1,1 @@
+"""The catalogue of models, and their installs on this machine."""
