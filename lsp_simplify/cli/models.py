@@ -1,0 +1,58 @@
+"""`lsp-simplify models`: list, pull and remove models."""
+
+import argparse
+
+from rich.console import Console
+from rich.table import Table
+
+from lsp_simplify.cli.progress import progress_bar
+from lsp_simplify.store import catalogue, install
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    actions.add_parser("list", help="show what is installed and what can be (the default)")
+    pull = actions.add_parser("pull", help="download and install a model")
+    pull.add_argument("name", metavar="NAME", help=", ".join(catalogue.MODELS))
+    remove = actions.add_parser("remove", help="delete an installed model")
+    remove.add_argument("name", metavar="NAME")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.action == "pull":
+        _pull(args.name)
+    elif args.action == "remove":
+        install.remove(args.name)
+        print(f"Removed {args.name}.")
+    else:
+        _list()
+    return 0
+
+
+def _pull(name: str) -> None:
+    with progress_bar() as progress:
+        folder = install.pull(name, progress)
+    if install.is_trained(folder):
+        print(f"Kept the {name} that you trained. Remove it first to get the shipped one.")
+    else:
+        print(f"{name} is installed in {folder}")
+
+
+def _list() -> None:
+    table = Table("Name", "Stage", "State", "Download", "Licence", "What it is", box=None)
+    for model in catalogue.MODELS.values():
+        size = catalogue.size_text(model.source.size)
+        needs = "".join(f" (also pulls {name})" for name in model.needs)
+        state = _state(model.name)
+        table.add_row(model.name, model.stage, state, size, model.licence, model.summary + needs)
+    for name in catalogue.installed_names():
+        if name not in catalogue.MODELS:
+            table.add_row(name, "llm", _state(name))
+    Console().print(table)
+
+
+def _state(name: str) -> str:
+    folder = catalogue.installed(name)
+    if folder is None:
+        return "available"
+    return "trained" if install.is_trained(folder) else "installed"

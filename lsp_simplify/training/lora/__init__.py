@@ -1,0 +1,1 @@
+"""LoRA fine-tuning of a causal language model to score words and offer simpler ones."""
