@@ -4,6 +4,7 @@
 import gzip
 import json
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -226,6 +227,30 @@ def test_a_bad_recipe_gives_one_line(tmp_path, line, message):
     (tmp_path / "recipe.toml").write_text(f'base = "base"\n{line}')
     with pytest.raises(SimplifyError, match=message):
         read_recipe(tmp_path / "recipe.toml")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [("config.json", '"mistral"', '"gpt2"'), ("tokenizer.json", '"BPE"', '"Unigram"')],
+)
+def test_a_base_that_cannot_be_converted_is_refused_before_training(
+    project, tmp_path, monkeypatch, file, old, new
+):
+    enter_home(monkeypatch, tmp_path)
+    changed = shutil.copytree(project / "base", tmp_path / "base") / file
+    changed.write_text(changed.read_text().replace(old, new))
+    (tmp_path / "recipe.toml").write_text(RECIPE)
+    messages = []
+    with pytest.raises(SimplifyError, match="Cannot convert"):
+        train(tmp_path / "recipe.toml", project / "data", lambda m, _: messages.append(m))
+    assert messages == []
+
+
+def test_a_damaged_data_file_gives_one_line(project, tmp_path):
+    data = shutil.copytree(project / "data", tmp_path / "data")
+    (data / "complex" / "lcp_single_train.tsv").write_text("<html>\nNot found\n</html>")
+    with pytest.raises(SimplifyError, match="CompLex is not in its published format"):
+        corpora.complex_rows(data, "train")
 
 
 def test_missing_data_names_the_file(project, tmp_path, monkeypatch):

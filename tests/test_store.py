@@ -255,6 +255,15 @@ def test_a_build_that_fails_half_way(monkeypatch, error, message):
     check_fails(message)
 
 
+def test_a_disk_that_fills_during_the_download(monkeypatch):
+    def fill(url, file, **options):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("huggingface_hub.file_download.http_get", fill)
+    check_fails("No space left on device. Free some space")
+
+
 def test_a_home_that_cannot_be_written(tmp_path):
     # Permissions do not stop root, but a file in the way stops everyone.
     (tmp_path / "home").write_text("")

@@ -10,10 +10,17 @@ from numpy.typing import NDArray
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm.merge import MergedWeights
-from lsp_simplify.llm.vocabulary import add_vocabulary
+from lsp_simplify.llm.vocabulary import add_vocabulary, read_tokenizer
 
 
-def read_config(base: Path) -> dict[str, Any]:
+def check_convertible(base: Path) -> None:
+    """Raises now what `write_gguf` would raise about this base model after hours of training."""
+    _read_config(base)
+    read_tokenizer(base)
+    MergedWeights(base, None)
+
+
+def _read_config(base: Path) -> dict[str, Any]:
     """A model's config.json, once it is known to be one that can be converted."""
     for file in ("config.json", "tokenizer.json"):
         if not (base / file).is_file():
@@ -37,7 +44,7 @@ def read_config(base: Path) -> dict[str, Any]:
 
 def write_gguf(base: Path, adapter: Path | None, target: Path) -> None:
     """Streams the merged weights to `target`, so that memory holds one tensor at a time."""
-    config = read_config(base)
+    config = _read_config(base)
     weights = MergedWeights(base, adapter)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     writer = gguf.GGUFWriter(target, "llama")

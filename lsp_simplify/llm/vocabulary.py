@@ -16,13 +16,19 @@ _PRE_TOKENIZERS: dict[tuple[str, ...], str] = {
 }
 
 
-def add_vocabulary(writer: GGUFWriter, base: Path, config: dict[str, Any]) -> None:
-    tokenizer = json.loads((base / "tokenizer.json").read_bytes())
+def read_tokenizer(base: Path) -> dict[str, Any]:
+    """A model's tokenizer.json, once it is known to be one that llama.cpp can follow."""
+    tokenizer: dict[str, Any] = json.loads((base / "tokenizer.json").read_bytes())
     model = tokenizer["model"]
-    steps = tuple(step["type"] for step in _steps(tokenizer["pre_tokenizer"], "pretokenizers"))
-    sentencepiece = bool(model.get("byte_fallback"))
-    if model["type"] != "BPE" or not (sentencepiece or steps in _PRE_TOKENIZERS):
+    if model.get("type") != "BPE" or not (model.get("byte_fallback") or _pre_tokenizer(tokenizer)):
         raise SimplifyError(f"Cannot convert the tokenizer of {base}. Use a ready-made GGUF.")
+    return tokenizer
+
+
+def add_vocabulary(writer: GGUFWriter, base: Path, config: dict[str, Any]) -> None:
+    tokenizer = read_tokenizer(base)
+    model = tokenizer["model"]
+    sentencepiece = bool(model.get("byte_fallback"))
 
     # The embedding matrix may have more rows than there are tokens.
     tokens = [f"<unused{index}>" for index in range(config["vocab_size"])]
@@ -44,10 +50,15 @@ def add_vocabulary(writer: GGUFWriter, base: Path, config: dict[str, Any]) -> No
         writer.add_token_scores([scores.get(token, -float(len(merges))) for token in tokens])
     else:
         writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre(_PRE_TOKENIZERS[steps])
+        writer.add_tokenizer_pre(_pre_tokenizer(tokenizer))
         writer.add_token_merges([" ".join(pair) for pair in merges])
     _add_framing(writer, tokenizer, config)
     _add_chat_template(writer, base)
+
+
+def _pre_tokenizer(tokenizer: dict[str, Any]) -> str:
+    steps = _steps(tokenizer["pre_tokenizer"], "pretokenizers")
+    return _PRE_TOKENIZERS.get(tuple(step["type"] for step in steps), "")
 
 
 def _add_framing(writer: GGUFWriter, tokenizer: dict[str, Any], config: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hf
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils.tqdm import tqdm
 
 from lsp_simplify.errors import SimplifyError
@@ -40,15 +40,18 @@ def describe(repo: str) -> Source:
 
 def download(source: Source, folder: Path, progress: Progress) -> Path:
     """Fills `folder` with the source's files, keeping any that it already has."""
-    message = f"Downloading {source.repo} ({size_text(source.size)})"
+    # A mirror of the hub may list files without their sizes.
+    total = size_text(source.size) if source.size else "size unknown"
+    message = f"Downloading {source.repo} ({total})"
     done = 0
 
     def advance(size: int) -> None:
         nonlocal done
         done += size
-        progress(message, min(done / source.size, 1.0))
+        if source.size:
+            progress(message, min(done / source.size, 1.0))
 
-    advance(0)
+    progress(message, 0.0 if source.size else None)
     for file in source.files:
         if (folder / file).is_file():
             advance((folder / file).stat().st_size)
@@ -83,6 +86,8 @@ def _explained(repo: str) -> Iterator[None]:
         yield
     except OfflineModeIsEnabled as error:
         raise SimplifyError(f"Cannot download {repo}: HF_HUB_OFFLINE is set. Unset it.") from error
+    except HFValidationError as error:
+        raise SimplifyError(f"{repo!r} is neither a folder nor a name on the hub.") from error
     except HfHubHTTPError as error:
         status = error.response.status_code
         advice = "Check its name and `hf auth login`" if status in (401, 403, 404) else "Try later"

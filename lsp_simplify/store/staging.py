@@ -65,7 +65,8 @@ def exclusive(root: Path, name: str, progress: Progress) -> Iterator[None]:
             lock.acquire()
         yield
     except OSError as error:
-        advice = "Free some space" if error.errno == errno.ENOSPC else "Check that it is writable"
+        denied = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR)
+        advice = "Make it writable" if denied else "Free some space"
         raise SimplifyError(
             f"Cannot write to {root}: {error.strerror or error}. {advice}, {_ELSEWHERE}."
         ) from error

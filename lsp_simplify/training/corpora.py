@@ -5,6 +5,8 @@ import json
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -30,7 +32,7 @@ class ComplexityRow:
 class SubstitutionRow:
     """What annotators would put in place of `sentence[start:end]`."""
 
-    source: Literal["coinco", "swords"]
+    source: Literal["coinco", "swords", "labelled"]
     sentence: str
     start: int
     end: int
@@ -49,6 +51,15 @@ class SubstitutionRow:
         return self.sentence[self.start : self.end]
 
 
+@contextmanager
+def _parsing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, ElementTree.ParseError) as error:
+        raise SimplifyError(f"{name} is not in its published format. Fetch it again.") from error
+
+
+@_parsing("CompLex")
 def complex_rows(
     data: Path,
     split: Literal["train", "trial", "test"],
@@ -57,16 +68,19 @@ def complex_rows(
     """One split of CompLex: single words, or two-word phrases."""
     rows = []
     # Quotes in these files are text, so a CSV reader would join rows.
-    for line in _lines(data / "complex" / f"lcp_{kind}_{split}.tsv")[1:]:
+    for line in read_lines(data / "complex" / f"lcp_{kind}_{split}.tsv")[1:]:
         _, _, sentence, word, complexity = line.split("\t")
         held_out = split == "train" and _percentile(word.lower()) < 10
         rows.append(ComplexityRow(sentence, word, float(complexity), held_out))
     return rows
 
 
+@_parsing("The word-complexity lexicon")
 def word_ratings(data: Path) -> dict[str, float]:
     """The word-complexity lexicon: words rated without context, mapped from 1-6 to 0-1."""
-    cells = (line.split("\t") for line in _lines(data / "word-complexity-lexicon" / "lexicon.tsv"))
+    cells = (
+        line.split("\t") for line in read_lines(data / "word-complexity-lexicon" / "lexicon.tsv")
+    )
     return {word: (float(rating) - 1) / 5 for word, rating in cells}
 
 
@@ -75,6 +89,7 @@ def coinco_rows(data: Path) -> list[SubstitutionRow]:
     return [row for row, problematic in _coinco(data).values() if not problematic]
 
 
+@_parsing("SWORDS")
 def swords_rows(data: Path) -> list[SubstitutionRow]:
     """SWORDS, dev and test. Substitutes that everyone rejected are kept, with a share of 0."""
     # SWORDS re-rates CoInCo's targets. Taking the sentence from there gives it a tag, and
@@ -93,6 +108,7 @@ def swords_rows(data: Path) -> list[SubstitutionRow]:
     return rows
 
 
+@_parsing("CoInCo")
 def _coinco(data: Path) -> dict[str, tuple[SubstitutionRow, bool]]:
     """Each target by its token id, and whether it is marked as problematic."""
     document = ElementTree.fromstring(_read(data / "swords-coinco" / "coinco_patched.xml.gz"))
@@ -131,7 +147,7 @@ def _percentile(text: str) -> int:
     return zlib.crc32(text.encode()) % 100
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     return [line for line in re.split(r"\r?\n", _read(path)) if line]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from peft.helpers import disable_input_dtype_casting
-from safetensors.torch import load_file, save, save_file
+from safetensors.torch import load_file, save
 from transformers import AutoModelForCausalLM
 
 from lsp_simplify.llm.merge import ADAPTER_WEIGHTS
@@ -56,7 +56,6 @@ class Learner:
         """Writes the adapter as PEFT reads it, in half precision."""
         self._config.save_pretrained(str(folder))
         weights = get_peft_model_state_dict(self._peft, save_embedding_layers=False)
-        # `save_file` would make it readable by its owner alone, and this file is for sharing.
         (folder / ADAPTER_WEIGHTS).write_bytes(save({n: w.half() for n, w in weights.items()}))
 
     def save_checkpoint(self, path: Path, step: int) -> None:
@@ -65,7 +64,7 @@ class Learner:
             tensors[name] = weight.detach()
             tensors |= {f"{name}/{k}": v for k, v in self._optimizer.state[weight].items()}
         partial = path.with_suffix(".partial")
-        save_file(tensors, partial)
+        partial.write_bytes(save(tensors))
         partial.replace(path)
 
     def load_checkpoint(self, path: Path) -> int:

@@ -8,7 +8,7 @@ from transformers.utils.logging import disable_progress_bar
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm.build import build_gguf
-from lsp_simplify.llm.convert import read_config
+from lsp_simplify.llm.convert import check_convertible
 from lsp_simplify.llm.labse import find_labse
 from lsp_simplify.store import hub, install
 from lsp_simplify.store.catalogue import Progress
@@ -25,7 +25,7 @@ def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     with exclusive(work.parent, recipe.name, progress):
         work.mkdir(exist_ok=True)
         base = _base(recipe, recipe_path.parent, work, progress)
-        read_config(base)  # Refuses a model that cannot be converted before the hours are spent.
+        check_convertible(base)
         adapter = fit(recipe, base, data, work, progress)
         folder = _install(recipe, base, adapter, progress)
         shutil.rmtree(work)
