@@ -9,6 +9,12 @@ _PACKAGE = Path(__file__).parent
 PACKS = _PACKAGE / "packs"
 # Recipes, adapters and weights: `models/` in a checkout, copied into the package in a wheel.
 SHIPPED = _PACKAGE / "_models" if (_PACKAGE / "_models").is_dir() else _PACKAGE.parent / "models"
+HEAD_FILE = "complexity-head.npy"
+
+
+def ranker_dir(language: str) -> Path:
+    """The folder of a language's ranker weights, and of its `HEAD_FILE`."""
+    return SHIPPED / f"{language}-ranker"
 
 
 def models_dir() -> Path:

@@ -1,0 +1,1 @@
+"""From files and markup to prose spans with exact source offsets."""
