@@ -1,0 +1,1 @@
+"""Building a language pack from public data and a recipe."""

@@ -1,0 +1,1 @@
+"""Sentences, tokens, and what a language's pack and rules say about them."""

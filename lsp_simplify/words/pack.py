@@ -1,0 +1,170 @@
+"""Reading a language pack. Its tables are memory-mapped, so opening one costs next to nothing."""
+
+import json
+import re
+import zlib
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import marisa_trie
+import numpy as np
+
+from lsp_simplify import paths
+from lsp_simplify.errors import SimplifyError
+from lsp_simplify.words import layout
+
+
+class Reading(NamedTuple):
+    """One thing that a word form can be: `utilized` is the past tense of `utilize`."""
+
+    entry: int
+    tag: str
+    prior: float
+
+
+class Word(NamedTuple):
+    text: str
+    zipf: float
+    complexity: float
+    cefr: str
+    flags: int
+    readings: tuple[Reading, ...]
+
+
+class Difficulty(NamedTuple):
+    text: str
+    zipf: float
+    complexity: float
+
+
+def is_simpler(easy: Word | Difficulty, hard: Word | Difficulty) -> bool:
+    """Scores this close are within their own error, so the commoner or briefer one wins."""
+    if easy.text.startswith(hard.text):
+        return False  # `intro` is rarer than `introduction`, but no harder.
+    if easy.complexity < hard.complexity:
+        return True
+    briefer = easy.text.count(" ") < hard.text.count(" ")
+    return easy.complexity < hard.complexity + 0.02 and (easy.zipf > hard.zipf or briefer)
+
+
+def phrase_complexity(scores: list[float]) -> float:
+    """As hard as its hardest word, and a little more for each further one."""
+    return min(max(scores) + 0.03 * (len(scores) - 1), 1.0)
+
+
+class Entry(NamedTuple):
+    """A lemma in one part of speech."""
+
+    lemma: str
+    grade: str
+    forms: dict[str, str]
+
+
+class Candidate(NamedTuple):
+    """A simpler entry that may stand in for another."""
+
+    entry: int
+    prior: float
+    similarity: float
+    sources: int
+    place: int  # In the model-labelled list, from 1; 0 if it is not there.
+    in_senses: int  # A bit for each of the hard word's senses that it belongs to.
+
+
+class Pack:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self.about: dict[str, Any] = json.loads((folder / "pack.json").read_text("utf-8"))
+            if self.about["format"] != layout.FORMAT:
+                raise ValueError(f"format {self.about['format']}")
+            self._trie = marisa_trie.Trie().mmap(str(folder / "words.marisa"))
+            self._tables = {
+                name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+                for name in layout.TABLES
+            }
+        except (OSError, ValueError, KeyError, RuntimeError, EOFError) as error:
+            raise SimplifyError(
+                f"the pack in {folder} is damaged ({error}); install lsp-simplify again"
+            ) from error
+        self._tags: list[str] = self.about["tags"]
+        self.word = lru_cache(maxsize=1 << 15)(self._word)
+        self.entry = lru_cache(maxsize=1 << 14)(self._entry)
+
+    def _word(self, text: str) -> Word | None:
+        index = self._trie.get(text)
+        if index is None:
+            return None
+        zipf, complexity, cefr, flags, _ = self._tables["words"].item(index)
+        readings = tuple(
+            Reading(entry, self._tags[tag], prior / 255)
+            for entry, tag, prior in self._rows("words", index, "readings")
+        )
+        zipf /= layout.ZIPF_SCALE
+        return Word(text, zipf, complexity / 255, layout.CEFR[cefr], flags, readings)
+
+    def phrase(self, words: list[str]) -> Word | None:
+        """Like `word`, but the many misses do not crowd its cache."""
+        text = " ".join(words)
+        return self.word(text) if text in self._trie else None
+
+    def guess(self, text: str) -> Word:
+        """For what the pack lacks: a phrase goes by its words, and a word is hard if rare."""
+        import wordfreq
+
+        zipf = wordfreq.zipf_frequency(text, self.about["language"])
+        parts = re.split("[- ]", text)
+        if len(parts) > 1:
+            scores = [(self.word(part) or self.guess(part)).complexity for part in parts]
+            complexity = phrase_complexity(scores)
+        else:
+            complexity = float(np.interp(zipf, *self.about["complexity_by_zipf"]))
+        return Word(text, zipf, complexity, "", 0, ())
+
+    def _entry(self, index: int) -> Entry:
+        lemma, grade, *_ = self._tables["entries"].item(index)
+        forms = {
+            self._tags[tag]: self._trie.restore_key(word)
+            for word, tag in self._rows("entries", index, "forms")
+        }
+        return Entry(self._trie.restore_key(lemma), layout.GRADES[grade], forms)
+
+    def candidates(self, entry: int) -> list[Candidate]:
+        return [
+            Candidate(other, prior / 255, similarity / 255, *rest)
+            for other, prior, similarity, *rest in self._rows("entries", entry, "candidates")
+        ]
+
+    def definitions(self, entry: int) -> list[str]:
+        """One for each sense, commonest first."""
+        definitions = []
+        for (gloss,) in self._rows("entries", entry, "senses"):
+            block, line = divmod(gloss, layout.GLOSSES_PER_BLOCK)
+            packed = bytes(self._rows("gloss_blocks", block, "gloss_bytes"))
+            definitions.append(zlib.decompress(packed).decode().split("\n")[line])
+        return definitions
+
+    def cefr_listed(self) -> list[Word]:
+        """The words whose CEFR level comes from a published list."""
+        words = (self._word(text) for text in self._trie.iterkeys())
+        return [w for w in words if w and w.cefr and not w.flags & layout.CEFR_ESTIMATED]
+
+    def begins_a_phrase(self, words: str) -> bool:
+        return next(self._trie.iterkeys(words + " "), None) is not None
+
+    @cached_property
+    def other_spellings(self) -> dict[str, str]:
+        """From the pack's main spelling to its other one: American to British, in English."""
+        key = self._trie.restore_key
+        return {key(main): key(other) for main, other in self._tables["spellings"].tolist()}
+
+    def _rows(self, table: str, index: int, part: str) -> list[Any]:
+        start, end = self._tables[table][part][index : index + 2].tolist()
+        rows: list[Any] = self._tables[part][start:end].tolist()
+        return rows
+
+
+@cache
+def load_pack(language: str) -> Pack:
+    return Pack(paths.PACKS / language)

@@ -1,0 +1,82 @@
+"""Sentences and tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import spacy
+from spacy.tokenizer import Tokenizer as SpacyTokenizer
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+from spacy.vocab import Vocab
+
+from lsp_simplify.prose.spans import OPAQUE
+
+LONGEST_SENTENCE = 1000
+_MOST_STRINGS = 100_000
+# After an initial or a short title such as `Mr.`, a full stop ends nothing.
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"'”’)\]]*\s+(?![\sa-z])"
+)
+# Templates, code in backticks, and runs that are plainly an address, a path, a flag or a name
+# in code. Markup aside, these turn up in every format.
+_NOT_PROSE = re.compile(
+    r"\{[^{}]*\}|`[^`]*`|(?<!\S)(?:[(\"']?(?:--?|[#$%.:])\w|\S*?(?:[/\\_@=<>]|::|\w[.(]\w|\w\(\)))\S*"
+)
+_COMPOUND = re.compile(r"[\w\u00ad\ufffc]+(?:[-‐‑][\w\u00ad\ufffc]+)+$")
+_FOLD = str.maketrans("’‐‑", "'--", "\u00ad\u200b\u2060")
+
+
+class Token(NamedTuple):
+    text: str  # As the pack spells it: see `fold`.
+    start: int
+    end: int
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text.translate(_FOLD)).lower()
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence and its offset. One that never ends is cut at a space."""
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
+        while start < end:
+            stop = min(end, start + LONGEST_SENTENCE)
+            if stop < end:
+                stop = text.rfind(" ", start, stop) + 1 or stop
+            yield start, text[start:stop].rstrip()
+            start = stop
+
+
+class Tokenizer:
+    """spaCy's rules for a language, with hyphenated compounds kept whole."""
+
+    def __init__(self, language: str) -> None:
+        self._rules = spacy.util.get_lang_class(language).Defaults
+        self._spacy = self._fresh()
+
+    def _fresh(self) -> SpacyTokenizer:
+        # A bare vocabulary skips the word attributes that we never read.
+        return SpacyTokenizer(
+            Vocab(),
+            rules=self._rules.tokenizer_exceptions,
+            prefix_search=compile_prefix_regex(self._rules.prefixes or ()).search,
+            suffix_search=compile_suffix_regex(self._rules.suffixes or ()).search,
+            infix_finditer=compile_infix_regex(self._rules.infixes or ()).finditer,
+            token_match=_COMPOUND.match,
+        )
+
+    def __call__(self, sentence: str) -> list[Token]:
+        # spaCy remembers every string that it has seen.
+        if len(self._spacy.vocab) > _MOST_STRINGS:
+            self._spacy = self._fresh()
+        text = _NOT_PROSE.sub(lambda match: OPAQUE * len(match[0]), sentence)
+        places = self._spacy(text.encode(errors="replace").decode()).to_array(["IDX", "LENGTH"])
+        return [
+            Token(fold(word), start, start + length)
+            for start, length in places.tolist()
+            if not (word := text[start : start + length]).isspace()
+        ]
