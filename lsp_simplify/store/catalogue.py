@@ -149,6 +149,12 @@ def find_llm(setting: str | None) -> Path | None:
     )
 
 
+def needs_extra(what: str, extra: str) -> str:
+    return (
+        f'{what} needs the {extra} extra. In the project\'s folder, run: pip install ".[{extra}]"'
+    )
+
+
 def size_text(size: int) -> str:
     return f"{size / 10**9:.1f} GB" if size >= 10**9 else f"{size / _MB:.0f} MB"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.store import hub
-from lsp_simplify.store.catalogue import Model, Progress, entry, installed, is_name
+from lsp_simplify.store.catalogue import Model, Progress, entry, installed, is_name, needs_extra
 from lsp_simplify.store.staging import Staging, require_space, staged
 
 _LLM_MODULES = ("gguf", "llama_cpp", "sentence_transformers")
@@ -22,7 +22,7 @@ def pull(name: str, progress: Progress) -> Path:
     """Installs a model and those it needs, unless they are up to date, and gives its folder."""
     model = entry(name)
     if model.stage == "llm" and not all(map(find_spec, _LLM_MODULES)):
-        raise SimplifyError(f"{name} needs the llm extra. Run `pip install 'lsp-simplify[llm]'`.")
+        raise SimplifyError(needs_extra(name, "llm"))
     # These come first, because the server starts using a model as soon as it appears.
     for needed in model.needs:
         pull(needed, progress)

@@ -1,0 +1,1 @@
+"""One ranker and one scorer, for whatever evidence has arrived."""

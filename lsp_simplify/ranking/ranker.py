@@ -1,0 +1,90 @@
+"""Turns the evidence about a spot into its complexity and its substitutes, best first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lsp_simplify.ranking import features
+from lsp_simplify.ranking.features import Floats
+from lsp_simplify.ranking.weights import Calibrations, Weights, load_weights
+from lsp_simplify.stages.evidence import Evidence, Query
+from lsp_simplify.stages.lexicon import Lexicon, Option, Spot, load_lexicon
+
+# What only an LLM proposed starts here: last in rank, and with these log-odds of being right.
+_UNSEEN_ODDS = -2.0
+
+
+class Ranked(NamedTuple):
+    option: Option
+    confidence: float
+    """The estimated chance that it keeps the meaning and the grammar."""
+
+
+class Assessment(NamedTuple):
+    complexity: float
+    ranked: list[Ranked]
+    stage: str
+    """The last stage that had answered."""
+
+
+def query_for(lexicon: Lexicon, spot: Spot, substitutes: bool = True) -> Query:
+    options = [option.word.text for option in lexicon.options(spot)] if substitutes else None
+    return Query(spot.sentence, spot.start, spot.end, options)
+
+
+def network_inputs(lexicon: Lexicon, spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
+    """The options known before any LLM speaks, and a row of features for each."""
+    options = lexicon.options(spot, list(evidence.context["fit"]) if evidence.context else ())
+    if not options:
+        return [], np.empty((0, 0))
+    inputs = features.lexicon_features(lexicon, spot, options)
+    if evidence.context:
+        inputs = np.hstack([inputs, features.context_features(options, evidence.context)])
+    return options, inputs
+
+
+class Ranker:
+    def __init__(self, lexicon: Lexicon, weights: Weights) -> None:
+        self.lexicon = lexicon
+        self.weights = weights
+        self.calibrations: Calibrations = {}
+
+    def assess(self, spot: Spot, evidence: Evidence) -> Assessment:
+        options, outputs = self.outputs(spot, evidence)
+        if evidence.llm and options:
+            calibration = self.calibrations[evidence.before_llm]
+            votes = features.llm_features(spot, options, evidence.llm)
+            outputs += votes @ np.array([calibration.rank, calibration.confidence]).T
+        confidences = (1 / (1 + np.exp(-outputs[:, 1]))).tolist()
+        order = np.argsort(-outputs[:, 0], kind="stable").tolist()
+        ranked = [Ranked(options[index], confidences[index]) for index in order]
+        stage = "llm" if evidence.llm else evidence.before_llm
+        return Assessment(self.complexity(spot, evidence), ranked, stage)
+
+    def complexity(self, spot: Spot, evidence: Evidence) -> float:
+        scorer = self.weights.scorers[evidence.before_llm]
+        inputs = features.score_features(spot, evidence.context)
+        score = sum(weight * value for weight, value in zip(scorer, inputs, strict=True))
+        if evidence.llm:
+            constant, own, llm = self.calibrations[evidence.before_llm].score
+            score = constant + own * score + llm * evidence.llm["score"]
+        return min(max(score, 0.0), 1.0)
+
+    def outputs(self, spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
+        """Every option, with its rank score and log-odds before the LLM's votes are counted."""
+        options, inputs = network_inputs(self.lexicon, spot, evidence)
+        outputs = (
+            self.weights.networks[evidence.before_llm](inputs) if options else np.empty((0, 2))
+        )
+        if evidence.llm:
+            known = {option.word.text for option in options}
+            voted = self.lexicon.options(spot, list(evidence.llm["votes"]))
+            new = [option for option in voted if option.word.text not in known]
+            last = outputs[:, 0].min() if options else 0.0
+            options += new
+            outputs = np.vstack([outputs, np.tile([last, _UNSEEN_ODDS], (len(new), 1))])
+        return options, outputs
+
+
+def load_ranker(language: str) -> Ranker:
+    return Ranker(load_lexicon(language), load_weights(language))

@@ -1,0 +1,97 @@
+"""The learned numbers, as they are stored: a language's ranker, and one LLM's calibration."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lsp_simplify import paths
+from lsp_simplify.errors import SimplifyError
+from lsp_simplify.ranking.features import Floats
+
+# Below this a GGUF has a few hundred million weights at most, and is no judge of words.
+_LARGE_MODEL_BYTES = 600_000_000
+
+
+class Network(NamedTuple):
+    """One hidden layer. It gives an option's rank score, and the log-odds that it is right."""
+
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    output_bias: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        result: Floats = np.tanh(features @ self.hidden + self.hidden_bias) @ self.output
+        return result + self.output_bias
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Networks and scorers are keyed by the last stage that they read: lexicon or context."""
+
+    networks: dict[str, Network]
+    scorers: dict[str, list[float]]
+    levels: dict[str, float]
+    """The least complexity that is hard at each reader level."""
+
+    def save(self, folder: Path) -> None:
+        networks = {
+            mix: [part.round(5).tolist() for part in network]
+            for mix, network in self.networks.items()
+        }
+        stored = {"levels": self.levels, "scorers": self.scorers, "networks": networks}
+        (folder / "weights.json").write_text(json.dumps(stored) + "\n", "utf-8")
+
+
+@cache
+def load_weights(language: str) -> Weights:
+    stored = json.loads((paths.ranker_dir(language) / "weights.json").read_text("utf-8"))
+    networks = {mix: Network(*map(np.array, parts)) for mix, parts in stored["networks"].items()}
+    return Weights(networks, stored["scorers"], stored["levels"])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What one LLM's evidence adds to the stages before it."""
+
+    score: tuple[float, float, float]
+    """Weights of a constant, the complexity so far, and the LLM's score."""
+    rank: tuple[float, float, float, float]
+    """Weights of `llm_features`, added to the rank score."""
+    confidence: tuple[float, float, float, float]
+    """The same, added to the log-odds."""
+
+
+Calibrations = dict[str, Calibration]  # By the stage before: lexicon or context.
+MUTE = Calibration((0, 1, 0), (0, 0, 0, 0), (0, 0, 0, 0))
+# Weights so far apart that each only breaks the ties of the one before.
+VOTES_FIRST = Calibration((0, 0.75, 0.25), (1e7, 0, 1e5, 0), (4, 0, 0, 0))
+
+
+def calibration_path(gguf: Path) -> Path:
+    return gguf.with_suffix(".calibration.json")
+
+
+def save_calibration(gguf: Path, calibrations: Calibrations) -> None:
+    stored = {"format": 1, "after": {mix: asdict(each) for mix, each in calibrations.items()}}
+    calibration_path(gguf).write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
+
+
+def load_calibration(gguf: Path) -> Calibrations:
+    """The model's own. With none, a large model's votes lead and a small one is treated as ours."""
+    path = calibration_path(gguf)
+    try:
+        if not path.exists():
+            if gguf.stat().st_size >= _LARGE_MODEL_BYTES:
+                return {"lexicon": VOTES_FIRST, "context": VOTES_FIRST}
+            path = paths.SHIPPED / "small" / "calibration.json"
+        stored = json.loads(path.read_text("utf-8"))["after"]
+        return {mix: Calibration(**stored[mix]) for mix in ("lexicon", "context")}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise SimplifyError(
+            f"cannot read {path}; delete it, or run `lsp-simplify models calibrate`"
+        ) from error

@@ -1,0 +1,1 @@
+"""Fitting the ranker, the scorer and an LLM's calibration."""

@@ -1,0 +1,80 @@
+"""Labelled spots from every permitted source, in the forms that their sentences need."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lsp_simplify.evaluation.predictions import locate
+from lsp_simplify.findings.marks import Case
+from lsp_simplify.stages.lexicon import Lexicon, load_lexicon
+from lsp_simplify.training import corpora, labelled
+
+
+@dataclass
+class Example:
+    source: str
+    case: Case
+    held_out: bool
+    votes: dict[str, float] = field(default_factory=dict)
+    """How much support each substitute had. One that is missing had none."""
+    verdicts: dict[str, float] = field(default_factory=dict)
+    """Whether each keeps meaning and grammar. One that is missing was not judged."""
+    complexity: float = 0.0
+
+
+class Examples:
+    def __init__(self, recipe_path: Path, data: Path) -> None:
+        self.recipe: dict[str, Any] = tomllib.loads(recipe_path.read_text("utf-8"))
+        self._folder, self._data = recipe_path.parent, data
+        self._pack_path = self._folder / self.recipe["pack"]
+        self._pack_recipe = tomllib.loads(self._pack_path.read_text("utf-8"))
+        self.lexicon: Lexicon = load_lexicon(self._pack_recipe["language"])
+
+    def substitutions(self) -> list[Example]:
+        written = self._pack_path.parent / self._pack_recipe["labelled"]["sentences"]
+        return [
+            *self._public([*corpora.coinco_rows(self._data), *corpora.swords_rows(self._data)]),
+            *self._ours("written", written),
+            *self._ours("judged", self._folder / self.recipe["judgements"]),
+        ]
+
+    def ratings(self) -> list[Example]:
+        """CompLex. Its trial rows and a tenth of its train words are held out of every model."""
+        return [
+            Example(
+                "complex",
+                Case(locate(self.lexicon, row.sentence, row.word)),
+                row.held_out or split == "trial",
+                complexity=row.complexity,
+            )
+            for split in ("train", "trial")
+            for row in corpora.complex_rows(self._data, split)
+        ]
+
+    def _public(self, rows: list[corpora.SubstitutionRow]) -> Iterator[Example]:
+        pack = self.lexicon.pack
+        for row in rows:
+            word = pack.word(row.word.lower())
+            if not word or word.complexity < self.recipe["least_complexity"]:
+                continue
+            tag = self._pack_recipe["inflection"]["same_tag"].get(row.tag, row.tag)
+            votes = {
+                entry.forms[tag]: count
+                for text, count in row.substitutes.items()
+                if count and (lemma := pack.word(text))
+                for entry in (pack.entry(reading.entry) for reading in lemma.readings)
+                if entry.lemma == text and tag in entry.forms
+            }
+            spot = self.lexicon.spot(row.sentence, row.start, row.end)
+            if votes and not spot.is_name:
+                yield Example(row.source, Case(spot), row.held_out, votes)
+
+    def _ours(self, source: str, path: Path) -> Iterator[Example]:
+        for row in labelled.sentence_rows(path):
+            case = Case(self.lexicon.spot(row.sentence, row.start, row.end))
+            if source == "judged":
+                yield Example(source, case, row.held_out, verdicts=row.substitutes)
+            else:
+                yield Example(source, case, row.held_out, votes=row.substitutes)
