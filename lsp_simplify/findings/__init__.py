@@ -1,0 +1,1 @@
+"""From assessments to what a writer sees: findings, fixes and explanations."""

@@ -1,0 +1,194 @@
+"""A document through its versions. Only sentences that changed are ever scored again."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsp_simplify.findings import policy
+from lsp_simplify.findings.marks import Case, Mark
+from lsp_simplify.findings.reasons import definition
+from lsp_simplify.findings.types import Explanation, Finding
+from lsp_simplify.prose.formats import BlockReader, format_named
+from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.ranking.ranker import Ranker
+from lsp_simplify.settings import LEVELS, Settings
+from lsp_simplify.stages.evidence import Evidence
+from lsp_simplify.words import layout
+from lsp_simplify.words.tokens import sentences
+
+
+class _Sentence(NamedTuple):
+    cases: list[Case]
+    words: int
+    other_spelling: int
+
+
+class _Block(NamedTuple):
+    text: str
+    spans: list[ProseSpan]
+    sentences: dict[str, _Sentence]
+    marks: list[Mark]
+    lemmas: list[str]
+    words: int
+    other_spelling: int
+
+
+class Document:
+    def __init__(self, ranker: Ranker, settings: Settings, format: str) -> None:
+        self._ranker = ranker
+        self._settings = settings
+        self._thresholds = ranker.weights.levels
+        self._reader = BlockReader(format_named(format))
+        self._blocks: list[tuple[int, _Block]] = []
+        self._uses: Counter[str] = Counter()
+        self._words = 0
+        self._other_spelling = False
+
+    def update(self, text: str) -> None:
+        read = list(self._reader.read(text))
+        known = {block.text: block for _, block in self._blocks}
+        texts = {block for _, block, _ in read}
+        earlier = {s: v for t, b in known.items() if t not in texts for s, v in b.sentences.items()}
+        scanned: dict[str, _Sentence] = {}
+        for _, block, spans in read:
+            if block not in known:
+                known[block] = self._read_block(block, spans, earlier, scanned)
+        self._blocks = [(offset, known[block]) for offset, block, _ in read]
+        self._hold_verdicts(earlier, scanned)
+        self._uses = Counter([lemma for _, block in self._blocks for lemma in block.lemmas])
+        self._words = sum(block.words for _, block in self._blocks)
+        self._other_spelling = sum(block.other_spelling for _, block in self._blocks) > 0
+
+    def findings(self) -> list[Finding]:
+        found = []
+        for offset, block, mark in self._marks():
+            assessment, evidence = mark.case.verdict(self._ranker)
+            if not self._is_hard(mark.case, assessment.complexity):
+                continue
+            written = mark.written
+            if not written or written[0] is not assessment or written[1] != self._other_spelling:
+                ranked = policy.offered(assessment, self._settings.level)
+                substitutes = mark.substitutes(
+                    block.text, ranked, evidence, self._ranker.lexicon, self._other_spelling
+                )
+                written = mark.written = assessment, self._other_spelling, substitutes
+            if written[2] or self._settings.mark_all:
+                place = offset + mark.start, offset + mark.end, mark.case.spot.text
+                found.append(Finding(*place, assessment.complexity, assessment.stage, written[2]))
+        return found
+
+    def waiting_for(self, stage: str) -> list[tuple[int, Case]]:
+        """The cases that a stage could still decide, each with its offset."""
+        return [
+            (offset + mark.start, mark.case)
+            for offset, _, mark in self._marks()
+            if mark.case.lacks(stage) and self._is_shortlisted(mark.case)
+        ]
+
+    def forget(self, stage: str) -> None:
+        for _, block in self._blocks:
+            for mark in block.marks:
+                mark.case.learn(stage, None)
+
+    def explain(self, offset: int) -> Explanation | None:
+        """About the word at an offset, flagged or not."""
+        index = bisect_right(self._blocks, offset, key=lambda each: each[0]) - 1
+        if index < 0:
+            return None
+        start, block = self._blocks[index]
+        scanned = next((m for m in block.marks if m.start <= offset - start < m.end), None)
+        mark = scanned or self._any_word(block, offset - start)
+        if mark is None:
+            return None
+        case, spot, lexicon = mark.case, mark.case.spot, self._ranker.lexicon
+        assessment, evidence = case.verdict(self._ranker)
+        hard_for = tuple(
+            level
+            for level in LEVELS
+            if policy.is_hard(spot, assessment.complexity, level, self._thresholds)
+        )
+        ranked = policy.plausible(assessment) if hard_for and not spot.is_name else []
+        substitutes = mark.substitutes(block.text, ranked, evidence, lexicon, self._other_spelling)
+        if self._settings.level not in hard_for:
+            left_alone = ""
+        elif scanned is None:
+            left_alone = (
+                "it is a name, a quotation, part of a fixed expression, or not a known word"
+            )
+        elif self._is_term(case):
+            left_alone = "this document uses it as a term"
+        elif not (self._settings.mark_all or policy.offered(assessment, self._settings.level)):
+            left_alone = "no simpler word is sure to fit here"
+        else:
+            left_alone = ""
+        place = start + mark.start, start + mark.end, spot.text
+        return Explanation(
+            Finding(*place, assessment.complexity, assessment.stage, substitutes),
+            hard_for,
+            spot.word.zipf,
+            spot.word.cefr if spot.readings else "",
+            bool(spot.word.flags & layout.CEFR_ESTIMATED),
+            "" if spot.is_name else definition(lexicon, spot, assessment),
+            left_alone,
+        )
+
+    def _marks(self) -> Iterator[tuple[int, _Block, Mark]]:
+        for offset, block in self._blocks:
+            for mark in block.marks:
+                if not self._is_term(mark.case):
+                    yield offset, block, mark
+
+    def _is_term(self, case: Case) -> bool:
+        return policy.is_term(case.spot, self._uses[case.lemma], self._words)
+
+    def _is_hard(self, case: Case, complexity: float) -> bool:
+        return policy.is_hard(case.spot, complexity, self._settings.level, self._thresholds)
+
+    def _is_shortlisted(self, case: Case) -> bool:
+        if case.shortlisted is None:
+            complexity, ranked, _ = self._ranker.assess(case.spot, Evidence())
+            fixable = any(each.confidence >= policy.SHORTLIST_CONFIDENCE for each in ranked)
+            near = self._is_hard(case, complexity + policy.SHORTLIST_COMPLEXITY_MARGIN)
+            case.shortlisted = near and (fixable or self._settings.mark_all)
+        return case.shortlisted
+
+    def _read_block(
+        self,
+        text: str,
+        spans: list[ProseSpan],
+        earlier: dict[str, _Sentence],
+        scanned: dict[str, _Sentence],
+    ) -> _Block:
+        least = self._thresholds[self._settings.level] - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
+        own, marks, words, spelling = {}, [], 0, 0
+        for span in spans:
+            if span.quoted and not self._settings.quotes:
+                continue
+            for start, sentence in sentences(span.text):
+                if (read := scanned.get(sentence) or earlier.get(sentence)) is None:
+                    spots, *counts = self._ranker.lexicon.scan(sentence, least)
+                    read = _Sentence([Case(spot) for spot in spots], *counts)
+                own[sentence] = scanned[sentence] = read
+                marks += [Mark.place(case, span, start) for case in read.cases]
+                words += read.words
+                spelling += read.other_spelling
+        marks = [mark for mark in marks if mark.is_plain(text)]
+        return _Block(text, spans, own, marks, [m.case.lemma for m in marks], words, spelling)
+
+    def _hold_verdicts(self, earlier: dict[str, _Sentence], now: dict[str, _Sentence]) -> None:
+        """Pairs the words of sentences that have gone with the same words in new ones."""
+        gone: dict[str, list[Case]] = defaultdict(list)
+        for case in (c for s, read in earlier.items() if s not in now for c in read.cases):
+            gone[case.spot.word.text].append(case)
+        for case in (c for s, read in now.items() if s not in earlier for c in read.cases):
+            if (same := gone.get(case.spot.word.text)) and self._is_shortlisted(case):
+                case.follow(same.pop(0), self._ranker)
+
+    def _any_word(self, block: _Block, offset: int) -> Mark | None:
+        for span in block.spans:
+            if (inside := span.offset_at(offset)) is not None:
+                start, sentence = [each for each in sentences(span.text) if each[0] <= inside][-1]
+                if spot := self._ranker.lexicon.spot_at(sentence, inside - start):
+                    return Mark.place(Case(spot), span, start)
+        return None

@@ -1,0 +1,103 @@
+"""A spot with its evidence so far, and its place in a block of the source."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lsp_simplify.findings import fixes
+from lsp_simplify.findings.reasons import reasons
+from lsp_simplify.findings.types import Edit, Substitute
+from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.ranking.ranker import Assessment, Ranked, Ranker
+from lsp_simplify.settings import STAGES
+from lsp_simplify.stages.evidence import Evidence
+from lsp_simplify.stages.lexicon import Lexicon, Spot
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    """It lasts for as long as its sentence is unchanged."""
+
+    spot: Spot
+    evidence: Evidence = field(default_factory=Evidence)
+    shortlisted: bool | None = None
+    _assessment: Assessment | None = None
+    # The verdict on the same word before its sentence was edited, and the evidence for it. It
+    # stands until the models catch up, so that squiggles keep still while the writer types.
+    _held: "tuple[Assessment, Evidence] | None" = None
+
+    @property
+    def lemma(self) -> str:
+        return self.spot.entry.lemma if self.spot.entry else self.spot.word.text
+
+    def verdict(self, ranker: Ranker) -> tuple[Assessment, Evidence]:
+        if self._held:
+            return self._held
+        if self._assessment is None:
+            self._assessment = ranker.assess(self.spot, self.evidence)
+        return self._assessment, self.evidence
+
+    def lacks(self, stage: str) -> bool:
+        return getattr(self.evidence, stage) is None
+
+    def learn(self, stage: str, answer: Any) -> None:
+        """Takes a stage's answer. None forgets the one that it gave."""
+        setattr(self.evidence, stage, answer)
+        self._assessment = None
+        held = self._held[1] if self._held and answer is not None else Evidence()
+        if not any(self.lacks(each) and getattr(held, each) for each in STAGES[1:]):
+            self._held = None
+
+    def follow(self, earlier: "Case", ranker: Ranker) -> None:
+        if earlier._held or earlier.evidence != Evidence():
+            self._held = earlier.verdict(ranker)
+
+
+@dataclass(slots=True, eq=False)
+class Mark:
+    case: Case
+    span: ProseSpan
+    sentence_start: int
+    start: int
+    end: int
+    written: "tuple[Assessment, bool, tuple[Substitute, ...]] | None" = None
+    """The substitutes last worked out, and the assessment and spelling that they were for."""
+
+    @classmethod
+    def place(cls, case: Case, span: ProseSpan, sentence_start: int) -> "Mark":
+        start, end = sentence_start + case.spot.start, sentence_start + case.spot.end
+        return cls(case, span, sentence_start, *span.source_range(start, end))
+
+    def is_plain(self, block: str) -> bool:
+        """Whether the source has just these letters there, with no markup among them."""
+        return block[self.start : self.end].split() == self.case.spot.text.split()
+
+    def substitutes(
+        self,
+        block: str,
+        ranked: list[Ranked],
+        evidence: Evidence,
+        lexicon: Lexicon,
+        other_spelling: bool,
+    ) -> tuple[Substitute, ...]:
+        spot, found = self.case.spot, {}
+        for option, confidence in ranked:
+            edits = fixes.sentence_edits(lexicon, spot, option, other_spelling)
+            placed = [edit for each in edits if (edit := self._in_source(block, each))]
+            if len(placed) == len(edits) and edits[-1].text not in found:
+                found[edits[-1].text] = Substitute(
+                    edits[-1].text,
+                    fixes.title(spot, edits),
+                    confidence,
+                    option.word.complexity,
+                    reasons(option, evidence),
+                    tuple(placed),
+                )
+        return tuple(found.values())
+
+    def _in_source(self, block: str, edit: Edit) -> Edit | None:
+        """The edit, counted from this mark in the source; None if it would touch any markup."""
+        offset = self.sentence_start
+        start, end = self.span.source_range(offset + edit.start, offset + edit.end)
+        if block[start:end].split() != self.case.spot.sentence[edit.start : edit.end].split():
+            return None
+        return Edit(start - self.start, end - self.start, edit.text)

@@ -1,0 +1,13 @@
+"""What a finding says, in the editor and on the command line alike."""
+
+from lsp_simplify.findings.types import Finding
+
+READERS = {"learner": "learners", "general": "general readers", "expert": "expert readers"}
+_SHOWN = 3
+
+
+def message(finding: Finding, level: str) -> str:
+    word = " ".join(finding.word.split())
+    problem = f"“{word}” may be hard for {READERS[level]}."
+    simpler = ", ".join([substitute.text for substitute in finding.substitutes[:_SHOWN]])
+    return f"{problem} Simpler: {simpler}" if simpler else problem
