@@ -9,12 +9,14 @@ from pathlib import Path
 from lsp_simplify import paths
 from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.store.catalogue import Progress
+from lsp_simplify.store.catalogue import Progress, needs_extra
 
 _RECIPE = "recipe.toml"
 # By a recipe's `kind`. They are imported on use, since each needs the `[train]` extra.
 _TRAINERS = {
     "lora": "lsp_simplify.training.lora.train:train",
+    "pack": "lsp_simplify.training.pack.build:train",
+    "ranker": "lsp_simplify.training.ranker.build:train",
 }
 
 
@@ -62,7 +64,5 @@ def _trainer(recipe: Path) -> Callable[[Path, Path, Progress], Path]:
     try:
         trainer: Callable[[Path, Path, Progress], Path] = pkgutil.resolve_name(_TRAINERS[kind])
     except ModuleNotFoundError as error:
-        raise SimplifyError(
-            f"Training needs {error.name}. Run `pip install 'lsp-simplify[train]'`."
-        ) from error
+        raise SimplifyError(needs_extra(f"Training lacks {error.name}, so it", "train")) from error
     return trainer

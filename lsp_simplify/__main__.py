@@ -1,0 +1,3 @@
+from lsp_simplify.cli.main import main
+
+raise SystemExit(main())

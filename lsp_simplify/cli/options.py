@@ -1,0 +1,33 @@
+"""The settings, as command-line options."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+
+from lsp_simplify.checker import Checker
+from lsp_simplify.cli.progress import progress_bar
+from lsp_simplify.cli.terminal import complain
+from lsp_simplify.settings import LEVELS, STAGES, Settings, packed_languages
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language", metavar="CODE", help=f"auto (the default), {', '.join(packed_languages())}"
+    )
+    parser.add_argument("--level", help=f"the readers: {', '.join(LEVELS)} (default: general)")
+    parser.add_argument("--stage", help=f"the last to use: {', '.join(STAGES)} (default: context)")
+    parser.add_argument("--model", metavar="NAME|GGUF", help="the LLM; implies --stage llm")
+
+
+def settings_from(args: argparse.Namespace) -> Settings:
+    return Settings.from_mapping({f.name: getattr(args, f.name, None) for f in fields(Settings)})
+
+
+@contextmanager
+def open_checker(settings: Settings, exact: bool) -> Iterator[Checker]:
+    """With `exact`, a missing model is an error, so that no result depends on the machine."""
+    if exact:
+        settings = replace(settings, stage=settings.batch_stage)
+    with progress_bar() as progress, Checker(settings, progress=progress, warn=complain) as checker:
+        yield checker

@@ -1,0 +1,1 @@
+"""Measuring against the MLSP, TSAR and CompLex benchmarks."""
