@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import ignore_progress, require
 
-from lsp_simplify.errors import SimplifyError
+from lsp_simplify import Checker, Settings, SimplifyError
 from lsp_simplify.store import install
 
 # Tests leave the user's own models alone, and download theirs only on the first run.
@@ -25,3 +25,32 @@ def small_model() -> Path:
         except SimplifyError as error:
             require(False, str(error))
     return folder / "small.gguf"
+
+
+@pytest.fixture(scope="session")
+def context_model() -> Path:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LSP_SIMPLIFY_HOME", _HOME)
+        try:
+            return install.pull("context", ignore_progress)
+        except SimplifyError as error:
+            require(False, str(error))
+
+
+@pytest.fixture(scope="session", params=["lexicon", "context"])
+def checker(request):
+    """What holds in the lexicon stage must still hold once the context model has spoken."""
+    if request.param == "context":
+        request.getfixturevalue("context_model")
+    with Checker(Settings(stage=request.param)) as checker:
+        yield checker
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """The environment of a machine with no models and no network."""
+    return {
+        "LSP_SIMPLIFY_HOME": str(tmp_path / "home"),
+        "HF_HOME": str(tmp_path / "hub"),
+        "HF_HUB_OFFLINE": "1",
+    }
