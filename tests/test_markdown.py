@@ -77,7 +77,7 @@ PIECES = st.sampled_from(
 @given(st.lists(PIECES, max_size=30).map("".join))
 def test_blocks_read_as_the_whole_does_and_point_at_their_source(text):
     blocks = list(BlockReader(FORMATS["markdown"]).read(text))
-    whole, _ = markdown.parse(text)
+    whole = markdown.parse(text).spans
     assert [s.text for _, _, spans in blocks for s in spans] == [span.text for span in whole]
     for offset, _, spans in blocks:
         for span in spans:

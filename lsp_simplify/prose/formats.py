@@ -1,38 +1,79 @@
-"""The formats that can be read, and how a document is cut into blocks that parse alone."""
+"""The formats that can be read. A format's module is imported when a file first needs it."""
 
-import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
+from pkgutil import resolve_name
 
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.prose import markdown, plain
-from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.prose.blocks import BlockReader
+from lsp_simplify.prose.syntax import Insertion, Syntax
 
-# An unindented line after a blank one ends every paragraph, list item, quote and table.
-_CUT = re.compile(r"\n[ \t]*\r?\n(?=\S)")
-
-# A block's spans, and whether it is whole: false if it ends inside, say, a code fence.
-Parsed = tuple[list[ProseSpan], bool]
+__all__ = ["FORMATS", "BlockReader", "Format", "format_named", "format_of", "ignore_here"]
 
 
 @dataclass(frozen=True)
 class Format:
-    parse: Callable[[str], Parsed]
-    suffixes: tuple[str, ...]
-    language_ids: tuple[str, ...]
-    header: re.Pattern[str] | None = None
+    where: str
+    """`module:name` of its Syntax in this package. For source code, the name of a Pygments lexer."""
+    files: str
+    """Suffixes and whole file names."""
+    language_ids: str
+    line_comment: str = ""
+    """Only source code has this."""
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        if self.line_comment:
+            from lsp_simplify.prose import code
+
+            return code.syntax(self.where, self.line_comment)
+        syntax: Syntax = resolve_name(f"lsp_simplify.prose.{self.where}")
+        return syntax
 
 
 FORMATS = {
     "markdown": Format(
-        markdown.parse,
-        (".md", ".markdown", ".mdx", ".mdown", ".mkd"),
-        ("markdown", "mdx", "markdown.mdx", "gfm"),
-        markdown.FRONT_MATTER,
+        "markdown:MARKDOWN",
+        ".md .markdown .mdown .mkd .myst .qmd .rmd",
+        "markdown gfm myst quarto rmd pandoc",
     ),
-    "text": Format(plain.parse, (".txt", ".text"), ("text", "plaintext")),
+    "mdx": Format("markdown:MDX", ".mdx", "mdx markdown.mdx"),
+    "text": Format("plain:TEXT", ".txt .text", "text plaintext"),
+    "rst": Format("rst:RST", ".rst .rest .rst.txt", "rst restructuredtext"),
+    "latex": Format("latex:LATEX", ".tex .ltx .latex", "latex tex plaintex"),
+    "html": Format("html:HTML", ".html .htm .xhtml", "html xhtml"),
+    "asciidoc": Format("asciidoc:ASCIIDOC", ".adoc .asciidoc", "asciidoc adoc"),
+    "org": Format("org:ORG", ".org", "org"),
+    "typst": Format("typst:TYPST", ".typ", "typst"),
+    "git-commit": Format(
+        "commit:COMMIT",
+        "commit_editmsg merge_msg squash_msg tag_editmsg",
+        "git-commit gitcommit scminput",
+    ),
+    "notebook": Format("notebook:NOTEBOOK", ".ipynb", "ipynb"),
+    "c": Format("c", ".c .h", "c", "//"),
+    "cpp": Format("cpp", ".cc .cpp .cxx .hh .hpp", "cpp", "//"),
+    "csharp": Format("csharp", ".cs", "csharp cs c-sharp", "//"),
+    "go": Format("go", ".go", "go", "//"),
+    "haskell": Format("haskell", ".hs", "haskell", "--"),
+    "java": Format("java", ".java", "java", "//"),
+    "javascript": Format("jsx", ".js .jsx .mjs .cjs", "javascript javascriptreact", "//"),
+    "kotlin": Format("kotlin", ".kt .kts", "kotlin", "//"),
+    "lua": Format("lua", ".lua", "lua", "--"),
+    "python": Format("python", ".py .pyi", "python", "#"),
+    "ruby": Format("ruby", ".rb", "ruby", "#"),
+    "rust": Format("rust", ".rs", "rust", "//"),
+    "shell": Format("bash", ".sh .bash .zsh", "shellscript sh bash zsh", "#"),
+    "swift": Format("swift", ".swift", "swift", "//"),
+    "toml": Format("toml", ".toml", "toml", "#"),
+    "typescript": Format("tsx", ".ts .tsx .mts .cts", "typescript typescriptreact", "//"),
 }
+_BY_FILE = {file: name for name, format in FORMATS.items() for file in format.files.split()}
+_BY_ID = {each: name for name, format in FORMATS.items() for each in format.language_ids.split()}
+# These end in .txt, but programs read them.
+_NOT_PROSE = ("cmakelists.txt", "requirements.txt", "constraints.txt", "robots.txt")
+_readers: dict[str, BlockReader] = {}
 
 
 def format_named(name: str) -> Format:
@@ -41,38 +82,25 @@ def format_named(name: str) -> Format:
     return FORMATS[name]
 
 
-def format_of(path: str, language_id: str = "") -> str | None:
-    """The name of a file's format. Its suffix counts before what the editor calls it."""
-    suffix = PurePath(path).suffix.lower()
-    matches = [name for name, format in FORMATS.items() if suffix in format.suffixes]
-    matches += [name for name, format in FORMATS.items() if language_id in format.language_ids]
-    return matches[0] if matches else None
+def format_of(path: str, language_id: str = "", comments: bool = False) -> str | None:
+    """The name of a file's format; that of source code only if `comments` is true.
+
+    The file's name counts before what the editor calls it, but for `.txt`, which says little,
+    and `.ipynb`, which is also in the address of each cell that an editor sends.
+    """
+    file = PurePath(path.lower())
+    if file.name in _NOT_PROSE:
+        return None
+    keys = file.name, "".join(file.suffixes[-2:]), file.suffix
+    by_file = next((_BY_FILE[key] for key in keys if key in _BY_FILE), None)
+    by_id = _BY_ID.get(language_id)
+    name = by_id or by_file if by_file in ("text", "notebook") else by_file or by_id
+    return name if name and (comments or not FORMATS[name].line_comment) else None
 
 
-class BlockReader:
-    """Reads version after version of one document, and parses only the blocks that are new."""
-
-    def __init__(self, format: Format) -> None:
-        self._format = format
-        self._parsed: dict[str, Parsed] = {}
-
-    def read(self, text: str) -> Iterator[tuple[int, str, list[ProseSpan]]]:
-        """Each block's offset, text and spans. A span's source offsets count from its block."""
-        start = int(text.startswith("\ufeff"))
-        if self._format.header and (header := self._format.header.match(text, start)):
-            start = header.end()
-        cuts = [start, *(cut.end() for cut in _CUT.finditer(text, start)), len(text)]
-        before, parsed = self._parsed, dict[str, Parsed]()
-        first, width, last = 0, 1, len(cuts) - 1
-        while first < last:
-            end = min(first + width, last)
-            block = text[cuts[first] : cuts[end]]
-            if block not in parsed:
-                parsed[block] = before.get(block) or self._format.parse(block)
-            spans, whole = parsed[block]
-            if whole or end == last:
-                yield cuts[first], block, spans
-                first, width = end, 1
-            else:
-                width *= 2  # Doubling keeps a long code fence from costing its length squared.
-        self._parsed = parsed
+def ignore_here(format_name: str, text: str, offset: int) -> Insertion | None:
+    """Where to insert what, so that the line at an offset is ignored and renders as before."""
+    # Editors ask at every move of the cursor, so what was parsed last time is kept.
+    if format_name not in _readers:
+        _readers[format_name] = BlockReader(format_named(format_name))
+    return _readers[format_name].ignore_here(text, offset)

@@ -1,12 +1,17 @@
-"""Markdown (CommonMark, GFM and MDX), through pulldown-cmark."""
+"""Markdown (CommonMark, GFM, MDX, MyST and Quarto), through pulldown-cmark."""
 
-import html
 import re
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pyromark
 
-from lsp_simplify.prose.spans import OPAQUE, ProseSpan, SpanBuilder
+from lsp_simplify.prose import dialects
+from lsp_simplify.prose.builder import Parsed, SpanBuilder, excerpt
+from lsp_simplify.prose.html import COMMENT, HtmlReader
+from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.prose.syntax import Insertion, Syntax, after_word, at_line_end, line_above
 
 FRONT_MATTER = re.compile(
     r"---[ \t]*\r?\n(?![ \t]*\r?\n).*?^(?:---|\.\.\.)[ \t]*\r?$"
@@ -26,25 +31,11 @@ _OPTIONS = (
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 # In the other kinds of link the visible text is also the address, so a fix would break it.
 _FREE_LINKS = ("Inline", "Reference", "ReferenceUnknown")
-_MDX_MODULE = re.compile(
-    r"import\s+(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{|export\s+(?:const|let|default|function|\{)"
-)
-_HTML_PART = re.compile(
-    r"<!--.*?(?:-->|$)|<(?P<close>/?)(?P<tag>[A-Za-z][\w.-]*)"
-    r"(?:\"[^\"]*\"|'[^']*'|[^<>\"'])*>?|<[!?][^>]*>?|(?P<entity>&#?\w+;)|(?P<text>[^<&]+|.)",
-    re.DOTALL,
-)
-_HTML_CODE = {"code", "kbd", "samp", "var", "tt", "pre", "script", "style", "textarea", "math"}
-_HTML_INLINE = _HTML_CODE | {"a", "b", "i", "u", "em", "strong", "span", "mark", "sub", "sup"}
-_AS_SPACE = str.maketrans("\r\n\t", "   ")
+_DEEPEST = 8
 
 
-def parse(block: str) -> tuple[list[ProseSpan], bool]:
-    """The block's spans, and false if it ends inside a code fence or an HTML comment."""
-    # One more paragraph goes on the end: whatever is still open swallows it.
-    reader = _Reader(block + "\n\n.")
-    whole = reader.read() == len(block) + 2
-    return (reader.builder.spans[:-1] if whole else reader.builder.spans), whole
+def parse(block: str, mdx: bool = False, depth: int = 0) -> Parsed:
+    return _Reader(block, mdx, depth).read()
 
 
 def _variant(value: Any) -> tuple[str, Any]:
@@ -53,13 +44,18 @@ def _variant(value: Any) -> tuple[str, Any]:
 
 
 class _Reader:
-    def __init__(self, source: str) -> None:
-        self.builder = SpanBuilder()
-        self._source = source
-        self._bytes = source.encode(errors="replace")
+    def __init__(self, block: str, mdx: bool, depth: int) -> None:
+        # One more paragraph goes on the end: whatever is still open swallows it.
+        self._source = block + "\n\n."
+        self._builder = SpanBuilder(block)
+        self._mdx, self._depth = mdx, depth
+        self._html: HtmlReader | None = None
+        self._bytes = self._source.encode(errors="replace")
         self._last = (0, 0)
         self._quotes: list[bool] = []
-        self._in_html_code = False
+        self._hidden = 0  # Text before this offset belongs to a dialect's markup.
+        self._whole = True
+        self._after_admonition = False
 
     def _offset(self, byte: int) -> int:
         """Characters before a UTF-8 offset, counted from the last offset asked for."""
@@ -70,68 +66,136 @@ class _Reader:
         self._last = byte, offset + (step if byte > known else -step)
         return self._last[1]
 
-    def read(self) -> int:
-        """Fills the builder, and gives the offset of the last paragraph."""
-        last_paragraph = -1
-        skip = 0
+    def read(self) -> Parsed:
+        builder = self._builder
         # Every reference counts as defined, so that a block reads the same without the rest.
-        events: Any = pyromark.events_with_range(
-            self._bytes.decode(), options=_OPTIONS, broken_link_callback=lambda _: ("", "")
+        events: Any = iter(
+            pyromark.events_with_range(
+                self._bytes.decode(), options=_OPTIONS, broken_link_callback=lambda _: ("", "")
+            )
         )
         for event, place in events:
             kind, value = _variant(event)
-            if skip:
-                skip += (kind == "Start") - (kind == "End")
-                continue
             start = self._offset(place["start"])
             if kind == "Text":
-                if not self._in_html_code:
-                    self.builder.add(value, start)
-            elif kind in ("SoftBreak", "HardBreak"):
-                self.builder.add(" ", start)
-            elif kind in ("Code", "InlineMath", "DisplayMath"):
-                self.builder.add(OPAQUE, start)
-            elif kind == "InlineHtml":
-                self._html(start, self._offset(place["end"]))
+                self._text(value, start)
             elif kind in ("Start", "End"):
                 tag, detail = _variant(value)
-                if tag in _INLINE:
-                    if detail and detail["link_type"] not in _FREE_LINKS:
-                        self.builder.add(OPAQUE, start)
-                        skip = 1
-                    continue
-                self._finish()
-                if kind == "Start":
-                    skip = self._open(tag, detail, start, place["end"])
-                    last_paragraph = start if tag == "Paragraph" else last_paragraph
-                elif tag == "BlockQuote":
-                    self._quotes.pop()
-        return last_paragraph
+                if tag == "Strong":
+                    builder.label = kind == "Start"
+                elif tag not in _INLINE:
+                    self._finish()
+                    if kind == "Start" and start == len(self._source) - 1:
+                        return builder.parsed(self._whole)
+                    if kind == "Start":
+                        self._open(tag, detail, start, place["end"], events)
+                    elif tag == "BlockQuote":
+                        self._quotes.pop()
+                        builder.quoted = any(self._quotes)
+                elif detail and detail["link_type"] not in _FREE_LINKS:
+                    self._contents(events)
+                    if start >= self._hidden:
+                        builder.opaque(start)
+            elif start < self._hidden:
+                continue
+            elif kind in ("SoftBreak", "HardBreak"):
+                builder.add(" ", start)
+            elif kind in ("Code", "InlineMath", "DisplayMath"):
+                builder.opaque(start)
+            elif kind == "InlineHtml":
+                self._read_html(start, self._offset(place["end"]))
+        return builder.parsed(False)
 
-    def _open(self, tag: str, detail: object, start: int, end_byte: int) -> bool:
-        """Starts a block, and says whether to skip the events inside it."""
-        if tag == "BlockQuote":
-            self._quotes.append(detail is None)  # An alert is the author's own text.
+    def _contents(self, events: Any) -> list[tuple[str, int]]:
+        """Takes the events up to the end of the element just begun, and gives their text."""
+        pieces, depth = [], 1
+        while depth:
+            event, place = next(events)
+            kind, value = _variant(event)
+            depth += (kind == "Start") - (kind == "End")
+            if kind == "Text":
+                pieces.append((value, self._offset(place["start"])))
+        return pieces
+
+    def _open(self, tag: str, detail: Any, start: int, end_byte: int, events: Any) -> None:
+        builder = self._builder
+        if tag == "Heading":
+            builder.heading = True
+        elif tag == "BlockQuote":
+            self._quotes.append(detail is None and not dialects.CALLOUT.match(self._source, start))
+            builder.quoted = any(self._quotes)
         elif tag == "HtmlBlock":
-            self._html(start, self._offset(end_byte))
+            self._contents(events)
+            if start >= self._hidden:
+                self._html_block(start, min(self._offset(end_byte), len(builder.source)))
+        elif tag == "CodeBlock":
+            pieces, info = self._contents(events), _variant(detail)[1]
+            if info is None:
+                prose = self._mdx or self._after_admonition
+            else:
+                prose = dialects.holds_prose(info)
+            if prose and start >= self._hidden:
+                self._embed(pieces)
+        self._after_admonition = bool(dialects.ADMONITION.match(self._source, start))
+
+    def _embed(self, pieces: list[tuple[str, int]]) -> None:
+        if self._depth < _DEEPEST:
+            inner = excerpt(piece for piece in pieces if piece[1] < len(self._builder.source))
+            options = FRONT_MATTER.match(inner.text)
+            text = " " * options.end() + inner.text[options.end() :] if options else inner.text
+            self._builder.embed(inner, parse(text, self._mdx, self._depth + 1))
+
+    def _html_block(self, start: int, end: int) -> None:
+        # In MDX the lines after a tag are Markdown still, and may be fenced code.
+        tags = dialects.JSX_LINES.match(self._source, start, end) if self._mdx else None
+        if tags:
+            self._embed([(self._source[tags.end() : end], tags.end())])
+        else:
+            self._read_html(start, end)
             self._finish()
-        return tag in ("CodeBlock", "HtmlBlock") or (
-            tag == "Paragraph" and bool(_MDX_MODULE.match(self._source, start))
-        )
+
+    def _read_html(self, start: int, end: int) -> None:
+        self._html = self._html or HtmlReader(self._builder)
+        self._html.read(start, end)
 
     def _finish(self) -> None:
-        self.builder.finish(quoted=any(self._quotes))
-        self._in_html_code = False
+        self._builder.finish()
+        if self._html:
+            self._html.end_paragraph()
 
-    def _html(self, start: int, end: int) -> None:
-        for part in _HTML_PART.finditer(self._source, start, end):
-            if tag := (part["tag"] or "").lower():
-                if tag in _HTML_CODE:
-                    if not self._in_html_code:
-                        self.builder.add(OPAQUE, part.start())
-                    self._in_html_code = not part["close"]
-                elif tag not in _HTML_INLINE and not self._in_html_code:
-                    self._finish()
-            elif not self._in_html_code:
-                text = html.unescape(part["entity"]) if part["entity"] else part["text"] or ""
-                self.builder.add(text.translate(_AS_SPACE), part.start())
+    def _text(self, text: str, start: int) -> None:
+        if self._html and self._html.in_code:
+            return
+        builder, end = self._builder, start + len(text)
+        at = max(start, self._hidden)
+        if at == start and not self._source.startswith(text, start):
+            builder.add(text, start)  # An entity.
+            return
+        for markup in dialects.markup_in(builder.source, at, end, self._mdx):
+            builder.copy(at, markup.start)
+            if markup.kind == "comment":
+                builder.comment(markup.start, markup.end)
+            elif markup.kind == "inline":
+                builder.opaque(markup.start)
+            else:
+                builder.finish()
+                self._whole &= markup.kind != "open"
+            at = self._hidden = markup.end
+        builder.copy(at, end)
+
+
+def _after_front_matter(text: str, start: int) -> list[tuple[int, int]]:
+    header = FRONT_MATTER.match(text, start)
+    return [(header.end() if header else start, len(text))]
+
+
+def ignores(block: str, offset: int, span: ProseSpan, mdx: bool = False) -> Iterator[Insertion]:
+    comment = "{/* simplify ignore */}" if mdx else COMMENT
+    if span.heading:  # On the heading's own line it would change the anchor.
+        yield line_above(block, span.sources[0], comment + "\n" * mdx)
+    yield at_line_end(block, offset, comment, before="|\\")
+    yield after_word(block, offset, comment)
+
+
+MARKDOWN = Syntax(parse, ignores, regions=_after_front_matter)
+MDX = Syntax(partial(parse, mdx=True), partial(ignores, mdx=True), regions=_after_front_matter)

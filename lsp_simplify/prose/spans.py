@@ -1,10 +1,16 @@
 """A prose span: text as the reader sees it, and where each part of it stands in the source."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
 # Stands in for code, a URL, maths and the like: something is there, but it is not a word.
 OPAQUE = "\ufffc"
+
+_QUOTATION = re.compile(
+    r"(?<!\w)(?:\"[^\"]*\"|“[^“”]*”|„[^“”]*[“”]|«[^«»]*»|['‘].{1,80}?['’](?!\w))"
+)
+_LONGEST_LABEL = 6  # Words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +21,14 @@ class ProseSpan:
     cuts: tuple[int, ...]
     sources: tuple[int, ...]
     quoted: bool = False
+    heading: bool = False
+    labels: tuple[tuple[int, int], ...] = ()
+    """Where in `text` the markup is bold, or names a key, a button or a menu."""
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
-        return self._source(start), self._source(end - 1) + 1
+        return self.source_of(start), self.source_of(end - 1) + 1
 
-    def _source(self, offset: int) -> int:
+    def source_of(self, offset: int) -> int:
         piece = bisect_right(self.cuts, offset) - 1
         return self.sources[piece] + offset - self.cuts[piece]
 
@@ -32,26 +41,8 @@ class ProseSpan:
         limit = self.cuts[piece + 1] if piece + 1 < len(self.cuts) else len(self.text)
         return offset if offset < limit else None
 
-
-class SpanBuilder:
-    """Collects the pieces of one span after another."""
-
-    def __init__(self) -> None:
-        self.spans: list[ProseSpan] = []
-        self._pieces: list[str] = []
-        self._cuts: list[int] = []
-        self._sources: list[int] = []
-        self._length = 0
-
-    def add(self, text: str, source: int) -> None:
-        if text:
-            self._pieces.append(text)
-            self._cuts.append(self._length)
-            self._sources.append(source)
-            self._length += len(text)
-
-    def finish(self, quoted: bool = False) -> None:
-        if self._pieces:
-            text = "".join(self._pieces)
-            self.spans.append(ProseSpan(text, tuple(self._cuts), tuple(self._sources), quoted))
-            self._pieces, self._cuts, self._sources, self._length = [], [], [], 0
+    def is_label(self, start: int, end: int) -> bool:
+        """Whether this part of `text` may be the wording of an interface, which must match it."""
+        quotations = _QUOTATION.finditer(self.text)
+        short = [each.span() for each in quotations if len(each[0].split()) <= _LONGEST_LABEL]
+        return any(left < end and start < right for left, right in (*self.labels, *short))

@@ -1,0 +1,98 @@
+"""What every parser writes its prose and comments into."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from lsp_simplify.prose.directives import Directive, directive_in
+from lsp_simplify.prose.spans import OPAQUE, ProseSpan
+
+
+class Parsed(NamedTuple):
+    spans: list[ProseSpan]
+    directives: list[Directive]
+    whole: bool
+    """False if the block ends inside something, such as a code fence, that the next continues."""
+
+
+def excerpt(pieces: Iterable[tuple[str, int]]) -> ProseSpan:
+    """Joins (text, source offset) pieces into a text for another parser. See `embed`."""
+    kept = [piece for piece in pieces if piece[0]] or [("", 0)]
+    texts = [text for text, _ in kept]
+    cuts = (0, *accumulate(map(len, texts[:-1])))
+    return ProseSpan("".join(texts), cuts, tuple(source for _, source in kept))
+
+
+class SpanBuilder:
+    """Collects the pieces of one span after another.
+
+    `label` holds for the pieces added while it is set, `quoted` for the spans finished while it
+    is set, and `heading` for the span under way.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.spans: list[ProseSpan] = []
+        self.directives: list[Directive] = []
+        self.label = self.quoted = self.heading = False
+        self._pieces: list[str] = []
+        self._cuts: list[int] = []
+        self._sources: list[int] = []
+        self._labels: list[tuple[int, int]] = []
+        self._length = 0
+
+    def add(self, text: str, source: int) -> None:
+        if text:
+            self._pieces.append(text)
+            self._cuts.append(self._length)
+            self._sources.append(source)
+            if self.label:
+                self._labels.append((self._length, self._length + len(text)))
+            self._length += len(text)
+
+    def copy(self, start: int, end: int) -> None:
+        self.add(self.source[start:end], start)
+
+    def opaque(self, source: int) -> None:
+        self.add(OPAQUE, source)
+
+    def comment(self, start: int, end: int, text: str | None = None) -> bool:
+        """Notes a comment, and says whether it was a directive."""
+        text = self.source[start:end] if text is None else text
+        if directive := directive_in(self.source, start, end, text):
+            self.directives.append(directive)
+        return bool(directive)
+
+    def finish(self) -> None:
+        if self._pieces:
+            text = "".join(self._pieces).replace("\n", " ").replace("\r", " ").replace("\t", " ")
+            if not text.isspace():
+                places = tuple(self._cuts), tuple(self._sources)
+                style = self.quoted, self.heading, tuple(self._labels)
+                self.spans.append(ProseSpan(text, *places, *style))
+            self._pieces, self._cuts, self._sources, self._labels = [], [], [], []
+            self._length = 0
+        self.heading = False
+
+    def embed(self, inner: ProseSpan, parsed: Parsed) -> None:
+        """Takes in what was parsed from an excerpt, such as an indented note or a comment."""
+        self.finish()
+        for span in parsed.spans:
+            cuts, sources = [], []
+            ends = (*span.cuts[1:], len(span.text))
+            for cut, end, source in zip(span.cuts, ends, span.sources, strict=True):
+                first = bisect_right(inner.cuts, source)
+                last = bisect_right(inner.cuts, source + end - cut - 1)
+                for at in (source, *inner.cuts[first:last]):
+                    cuts.append(cut + at - source)
+                    sources.append(inner.source_of(at))
+            quoted = span.quoted or self.quoted
+            self.spans.append(replace(span, cuts=(*cuts,), sources=(*sources,), quoted=quoted))
+        for kind, start, end in parsed.directives:
+            self.directives.append(Directive(kind, *inner.source_range(start, end)))
+
+    def parsed(self, whole: bool = True) -> Parsed:
+        self.finish()
+        return Parsed(self.spans, self.directives, whole)
