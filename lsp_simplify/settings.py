@@ -1,8 +1,10 @@
 """What a user can choose, and the checks on those choices."""
 
 import difflib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
@@ -22,6 +24,8 @@ LANGUAGES = {
 }
 LEVELS = ("learner", "general", "expert")
 STAGES = ("lexicon", "context", "llm")
+# A swap is written into documents of any format, so it may hold nothing that could be markup.
+_PLAIN_WORDS = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
 
 
 def packed_languages() -> list[str]:
@@ -38,17 +42,24 @@ class Settings:
     model: str | None = None
     mark_all: bool = False
     quotes: bool = False
+    comments: bool = False
+    allow: Collection[str] = frozenset()
+    hard: Collection[str] = frozenset()
+    prefer: Mapping[str, str | Sequence[str]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        _one_of("language", self.language, ("auto", *LANGUAGES))
-        _one_of("level", self.level, LEVELS)
+        one_of("language", self.language, ("auto", *LANGUAGES))
+        one_of("level", self.level, LEVELS)
         if self.stage is not None:
-            _one_of("stage", self.stage, STAGES)
+            one_of("stage", self.stage, STAGES)
         if not isinstance(self.model, str | None):
             raise SimplifyError(f"model must be a name or a path, not {self.model!r}")
-        for name in ("mark_all", "quotes"):
+        for name in ("mark_all", "quotes", "comments"):
             if not isinstance(value := getattr(self, name), bool):
                 raise SimplifyError(f"{name} must be true or false, not {value!r}")
+        for name in ("allow", "hard"):
+            object.__setattr__(self, name, frozenset(strings(name, getattr(self, name))))
+        object.__setattr__(self, "prefer", _swaps(self.prefer))
         if self.language not in ("auto", *packed_languages()):
             raise SimplifyError(
                 f"there is no {LANGUAGES[self.language]} pack; "
@@ -57,10 +68,22 @@ class Settings:
 
     @classmethod
     def from_mapping(cls, values: Mapping[str, object]) -> "Settings":
-        """Settings from an editor's JSON, where null and "" both mean the default."""
+        return cls().updated(values)
+
+    def updated(self, values: Mapping[str, object]) -> "Settings":
+        """With these on top. Words add up; null and "", as editors send them, change nothing."""
         for key in values:
-            _one_of("setting", key, [field.name for field in fields(cls)])
-        return cls(**{k: v for k, v in values.items() if v not in (None, "")})  # type: ignore[arg-type]
+            one_of("setting", key, KEYS)
+        given: dict[str, Any] = {k: v for k, v in values.items() if v not in (None, "")}
+        if not given:
+            return self
+        new = replace(self, **given)
+        return replace(
+            new,
+            allow={*self.allow, *new.allow},
+            hard={*self.hard, *new.hard},
+            prefer={**self.prefer, **new.prefer},
+        )
 
     @property
     def batch_stage(self) -> str:
@@ -68,14 +91,44 @@ class Settings:
         return self.stage or ("llm" if self.model else "context")
 
     @property
+    def batch_stages(self) -> tuple[str, ...]:
+        """The model stages, up to that one."""
+        return STAGES[1 : STAGES.index(self.batch_stage) + 1]
+
+    @property
     def pack(self) -> str:
         """The pack to read the text with. English is the only one that `auto` can choose."""
         return "en" if self.language == "auto" else self.language
 
 
-def _one_of(what: str, value: object, choices: Iterable[str]) -> None:
+KEYS = tuple(each.name for each in fields(Settings))
+
+
+def one_of(what: str, value: object, choices: Iterable[str]) -> None:
     choices = list(choices)
     if value not in choices:
-        near = difflib.get_close_matches(str(value), choices, n=1, cutoff=0.7)
+        near = difflib.get_close_matches(str(value).lower(), choices, n=1, cutoff=0.7)
         hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(choices)}"
         raise SimplifyError(f"unknown {what} {value!r}; {hint}")
+
+
+def strings(name: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple | set | frozenset) or not all(
+        isinstance(each, str) and each.strip() for each in value
+    ):
+        raise SimplifyError(f'{name} must be a list, as in ["one", "two"], not {value!r}')
+    return tuple(value)
+
+
+def _swaps(table: object) -> dict[str, tuple[str, ...]]:
+    if table == []:  # How Lua sends an empty table.
+        return {}
+    if not isinstance(table, Mapping):
+        raise SimplifyError(f'prefer must be a table, as in {{ utilize = "use" }}, not {table!r}')
+    swaps = {}
+    for word, value in table.items():
+        swaps[word] = strings(f"prefer.{word}", [value] if isinstance(value, str) else value)
+        for text in swaps[word]:
+            if not _PLAIN_WORDS.fullmatch(text):
+                raise SimplifyError(f"prefer.{word} must be plain words, not {text!r}")
+    return swaps

@@ -15,6 +15,19 @@ if not os.environ.get("LSP_SIMPLIFY_HOME"):
 _HOME = os.environ["LSP_SIMPLIFY_HOME"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_user_settings(tmp_path_factory):
+    os.environ["LSP_SIMPLIFY_CONFIG"] = str(tmp_path_factory.mktemp("config"))
+
+
+@pytest.fixture
+def user_folder(tmp_path_factory, monkeypatch):
+    """A config folder of the user's, for one test to write in."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("LSP_SIMPLIFY_CONFIG", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def small_model() -> Path:
     """The small model's GGUF. The store's lock makes parallel workers share one pull."""

@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from lsp_simplify.checker import Checker
 from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.cli.terminal import complain
-from lsp_simplify.settings import LEVELS, STAGES, Settings, packed_languages
+from lsp_simplify.settings import KEYS, LEVELS, STAGES, Settings, packed_languages
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +20,16 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME|GGUF", help="the LLM; implies --stage llm")
 
 
+def options_from(args: argparse.Namespace) -> dict[str, object]:
+    options = {key: getattr(args, key, None) for key in KEYS}
+    if options["model"] and not options["stage"]:
+        options["stage"] = "llm"  # Or a config file's stage would leave the model unused.
+    return options
+
+
 def settings_from(args: argparse.Namespace) -> Settings:
-    return Settings.from_mapping({f.name: getattr(args, f.name, None) for f in fields(Settings)})
+    """From the options alone, so that no figure depends on a config file or a word list."""
+    return Settings.from_mapping(options_from(args))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from lsp_simplify.findings.marks import Case, Mark
 from lsp_simplify.findings.reasons import definition
 from lsp_simplify.findings.types import Explanation, Finding
 from lsp_simplify.prose.formats import BlockReader, format_named
-from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.prose.spans import OPAQUE, ProseSpan
 from lsp_simplify.ranking.ranker import Ranker
 from lsp_simplify.settings import LEVELS, Settings
 from lsp_simplify.stages.evidence import Evidence
@@ -37,7 +37,7 @@ class _Block(NamedTuple):
 class Document:
     def __init__(self, ranker: Ranker, settings: Settings, format: str) -> None:
         self._ranker = ranker
-        self._settings = settings
+        self.settings = settings
         self._thresholds = ranker.weights.levels
         self._reader = BlockReader(format_named(format))
         self._blocks: list[tuple[int, _Block]] = []
@@ -68,12 +68,12 @@ class Document:
                 continue
             written = mark.written
             if not written or written[0] is not assessment or written[1] != self._other_spelling:
-                ranked = policy.offered(assessment, self._settings.level)
+                ranked = policy.offered(assessment, self.settings.level)
                 substitutes = mark.substitutes(
                     block.text, ranked, evidence, self._ranker.lexicon, self._other_spelling
                 )
                 written = mark.written = assessment, self._other_spelling, substitutes
-            if written[2] or self._settings.mark_all:
+            if written[2] or self.settings.mark_all:
                 place = offset + mark.start, offset + mark.end, mark.case.spot.text
                 found.append(Finding(*place, assessment.complexity, assessment.stage, written[2]))
         return found
@@ -110,7 +110,7 @@ class Document:
         )
         ranked = policy.plausible(assessment) if hard_for and not spot.is_name else []
         substitutes = mark.substitutes(block.text, ranked, evidence, lexicon, self._other_spelling)
-        if self._settings.level not in hard_for:
+        if self.settings.level not in hard_for:
             left_alone = ""
         elif scanned is None:
             left_alone = (
@@ -118,7 +118,7 @@ class Document:
             )
         elif self._is_term(case):
             left_alone = "this document uses it as a term"
-        elif not (self._settings.mark_all or policy.offered(assessment, self._settings.level)):
+        elif not (self.settings.mark_all or policy.offered(assessment, self.settings.level)):
             left_alone = "no simpler word is sure to fit here"
         else:
             left_alone = ""
@@ -133,6 +133,25 @@ class Document:
             left_alone,
         )
 
+    def words(self) -> Iterator[tuple[int, int, float]]:
+        """The start, end and complexity of every word of prose, in order."""
+        lexicon = self._ranker.lexicon
+        for offset, block in self._blocks:
+            for span in block.spans:
+                marks = [mark for mark in block.marks if mark.span is span]
+                for first, sentence in sentences(span.text):
+                    tokens = lexicon.tokenize(sentence)
+                    for index, token in enumerate(tokens):
+                        if not token.text[:1].isalpha() or OPAQUE in token.text:
+                            continue
+                        start, end = span.source_range(first + token.start, first + token.end)
+                        if mark := next((m for m in marks if m.start <= start < m.end), None):
+                            complexity = mark.case.verdict(self._ranker)[0].complexity
+                        else:
+                            spot = lexicon.spot_of(sentence, tokens, index, index + 1)
+                            complexity = self._ranker.complexity(spot, Evidence())
+                        yield offset + start, offset + end, complexity
+
     def _marks(self) -> Iterator[tuple[int, _Block, Mark]]:
         for offset, block in self._blocks:
             for mark in block.marks:
@@ -143,14 +162,14 @@ class Document:
         return policy.is_term(case.spot, self._uses[case.lemma], self._words)
 
     def _is_hard(self, case: Case, complexity: float) -> bool:
-        return policy.is_hard(case.spot, complexity, self._settings.level, self._thresholds)
+        return policy.is_hard(case.spot, complexity, self.settings.level, self._thresholds)
 
     def _is_shortlisted(self, case: Case) -> bool:
         if case.shortlisted is None:
             complexity, ranked, _ = self._ranker.assess(case.spot, Evidence())
             fixable = any(each.confidence >= policy.SHORTLIST_CONFIDENCE for each in ranked)
             near = self._is_hard(case, complexity + policy.SHORTLIST_COMPLEXITY_MARGIN)
-            case.shortlisted = near and (fixable or self._settings.mark_all)
+            case.shortlisted = near and (fixable or self.settings.mark_all)
         return case.shortlisted
 
     def _read_block(
@@ -160,10 +179,10 @@ class Document:
         earlier: dict[str, _Sentence],
         scanned: dict[str, _Sentence],
     ) -> _Block:
-        least = self._thresholds[self._settings.level] - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
+        least = self._thresholds[self.settings.level] - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
         own, marks, words, spelling = {}, [], 0, 0
         for span in spans:
-            if span.quoted and not self._settings.quotes:
+            if span.quoted and not self.settings.quotes:
                 continue
             for start, sentence in sentences(span.text):
                 if (read := scanned.get(sentence) or earlier.get(sentence)) is None:

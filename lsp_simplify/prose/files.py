@@ -1,14 +1,26 @@
-"""Reading a user's file as text."""
+"""Reading a user's file as text, and writing it back as it was saved."""
 
+import codecs
+import json
+import os
+import shutil
 import sys
+import uuid
+from contextlib import suppress
 from pathlib import Path
-
-import charset_normalizer
+from typing import NamedTuple
 
 from lsp_simplify.errors import SimplifyError
 
 MAX_CHARACTERS = 10_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+class Encoding(NamedTuple):
+    codec: str = "utf-8"
+    bom: str = ""
+
+    def encode(self, text: str) -> bytes:
+        return (self.bom + text).encode(self.codec)
 
 
 def check_size(size: int, name: str) -> None:
@@ -17,6 +29,10 @@ def check_size(size: int, name: str) -> None:
 
 
 def read_text(path: str | Path) -> str:
+    return read_file(path)[0]
+
+
+def read_file(path: str | Path) -> tuple[str, Encoding]:
     """The text of a file, or of standard input for `-`, with its line ends as they are."""
     try:
         with sys.stdin.buffer if path == "-" else Path(path).open("rb") as file:
@@ -24,8 +40,53 @@ def read_text(path: str | Path) -> str:
     except OSError as error:
         raise SimplifyError(f"cannot read {path}: {error.strerror}") from error
     check_size(len(data) // 4, str(path))
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None or "\0" in (text := str(match)):
+    text, codec = _decode(data)
+    if "\0" in text:
         raise SimplifyError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; is it binary?")
     check_size(len(text), str(path))
-    return text
+    bom = "\ufeff" * text.startswith("\ufeff")
+    return text[len(bom) :], Encoding(codec, bom)
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    """By rule, since statistical detectors misread short files, or take them for binary."""
+    codec = json.detect_encoding(data).removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):  # Named with its byte order, a codec leaves the BOM to us.
+        codec += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    for name in (codec, "cp1252"):
+        with suppress(UnicodeDecodeError):
+            return data.decode(name), name
+    return data.decode("latin-1"), "latin-1"
+
+
+def write_file(path: Path, text: str, encoding: Encoding) -> None:
+    """All or nothing. A link stays a link, and the file keeps its permissions and owner."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        data = encoding.encode(text)
+        with draft.open("xb") as file:
+            if target.exists():
+                _take_rights(draft, target)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except UnicodeEncodeError as error:
+        letters = error.object[error.start : error.end]
+        raise SimplifyError(f"{path} is in {encoding.codec}, which has no {letters!r}") from error
+    except OSError as error:
+        raise SimplifyError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _take_rights(draft: Path, target: Path) -> None:
+    status = target.stat()
+    if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(0, "it is read-only")
+    if sys.platform != "win32":
+        with suppress(PermissionError):
+            os.chown(draft, status.st_uid, status.st_gid)
+    shutil.copymode(target, draft)

@@ -1,0 +1,1 @@
+"""Config files and word lists: which settings hold for which file."""
