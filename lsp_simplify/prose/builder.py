@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from lsp_simplify.prose.directives import Directive, directive_in
+from lsp_simplify.prose.directives import Directive, aimed, kind_of
 from lsp_simplify.prose.spans import OPAQUE, ProseSpan
 
 
@@ -23,6 +23,18 @@ def excerpt(pieces: Iterable[tuple[str, int]]) -> ProseSpan:
     texts = [text for text, _ in kept]
     cuts = (0, *accumulate(map(len, texts[:-1])))
     return ProseSpan("".join(texts), cuts, tuple(source for _, source in kept))
+
+
+def dedented(lines: list[tuple[str, int]], hanging: bool = False) -> ProseSpan:
+    """An excerpt of lines, less the indentation that they share.
+
+    A `hanging` first line starts after a marker, so its indentation says nothing.
+    """
+    indents = [len(text) - len(text.lstrip(" \t")) for text, _ in lines]
+    filled = [indents[i] for i in range(hanging, len(lines)) if not lines[i][0].isspace()]
+    shared = min(filled, default=0)
+    cuts = [own if hanging and not i else min(own, shared) for i, own in enumerate(indents)]
+    return excerpt((text[cut:], at + cut) for (text, at), cut in zip(lines, cuts, strict=True))
 
 
 class SpanBuilder:
@@ -58,12 +70,9 @@ class SpanBuilder:
     def opaque(self, source: int) -> None:
         self.add(OPAQUE, source)
 
-    def comment(self, start: int, end: int, text: str | None = None) -> bool:
-        """Notes a comment, and says whether it was a directive."""
-        text = self.source[start:end] if text is None else text
-        if directive := directive_in(self.source, start, end, text):
-            self.directives.append(directive)
-        return bool(directive)
+    def comment(self, start: int, end: int, text: str | None = None) -> None:
+        if kind := kind_of(self.source[start:end] if text is None else text):
+            self.directives.append(Directive(kind, start, end))
 
     def finish(self) -> None:
         if self._pieces:
@@ -95,4 +104,7 @@ class SpanBuilder:
 
     def parsed(self, whole: bool = True) -> Parsed:
         self.finish()
-        return Parsed(self.spans, self.directives, whole)
+        directives = (
+            list(aimed(self.source, self.spans, self.directives)) if self.directives else []
+        )
+        return Parsed(self.spans, directives, whole)

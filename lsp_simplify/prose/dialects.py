@@ -29,7 +29,8 @@ _LINE_START = re.compile(
     r"|(?P<fence>:{3,})[ \t]*\{(?P<directive>[\w:-]+)\}[^\r\n]*"
     r"|(?P<maths>\$\$|\\begin\{\w+\*?\})"
     r"|:{3,}[^\r\n]*|(?:!!!|\?\?\?\+?|===) [\w\"][^\r\n]*|:[\w-]+:(?=\s)[^\r\n]*|\([\w:.-]+\)="
-    r"|(?:import\s+(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{|export\s+(?:const|let|default|function|\{)"
+    r"|(?:import\s+(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{"
+    r"|export\s+(?:const|let|default|function|\{)"
     rf"|\+[-=]{{3,}}[-=+:]*\+){_PARAGRAPH}"  # A fix in a grid table would put its rules out of line.
 )
 _IN_LINE = (

@@ -1,6 +1,7 @@
 """Comments that switch findings off: `simplify off`, `simplify on` and `simplify ignore`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,12 +14,12 @@ _DIRECTIVE = re.compile(
     r"\A\W*simplify[ \t:-]+(off|on|ignore)(?:\W*\Z|:\s|\s+--\s)|\s[%#/;-]+ simplify (ignore)\W*\Z",
     re.IGNORECASE,
 )
-_LETTER = re.compile(r"[^\W\d_]")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 
 
 class Directive(NamedTuple):
-    kind: str  # "off", "on", "here" (it covers start to end) or "next" (the span that follows).
+    kind: str
+    """`off`, `on`, or `ignore`, which `aimed` makes `here` (start to end) or `next` (a span)."""
     start: int
     end: int
 
@@ -29,16 +30,21 @@ def line_around(text: str, offset: int) -> tuple[int, int]:
     return text.rfind("\r", start, offset) + 1 or start, rest.end() if rest else offset
 
 
-def directive_in(source: str, start: int, end: int, comment: str) -> Directive | None:
-    """What the comment from start to end asks for, given its text."""
-    if not (match := _DIRECTIVE.search(comment)):
-        return None
-    if (kind := (match[1] or match[2]).lower()) != "ignore":
-        return Directive(kind, start, end)
-    left, right = line_around(source, start)[0], line_around(source, end)[1]
-    if match[2] or _LETTER.search(source, left, start) or _LETTER.search(source, end, right):
-        return Directive("here", left, right)
-    return Directive("next", start, end)
+def kind_of(comment: str) -> str | None:
+    match = _DIRECTIVE.search(comment)
+    return (match[1] or match[2]).lower() if match else None
+
+
+def aimed(source: str, spans: list[ProseSpan], found: list[Directive]) -> Iterator[Directive]:
+    """An `ignore` beside prose covers its line. Any other covers the span that follows."""
+    words = sorted(s.source_of(word.start()) for s in spans for word in re.finditer(r"\S+", s.text))
+    for kind, start, end in sorted(found, key=lambda each: each.start):
+        if kind == "ignore":
+            left, right = line_around(source, start)[0], line_around(source, end)[1]
+            beside = bisect_left(words, left) < bisect_left(words, right)
+            yield Directive("here", left, right) if beside else Directive("next", start, end)
+        else:
+            yield Directive(kind, start, end)
 
 
 def silenced(

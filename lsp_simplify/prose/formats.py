@@ -15,7 +15,7 @@ __all__ = ["FORMATS", "BlockReader", "Format", "format_named", "format_of", "ign
 @dataclass(frozen=True)
 class Format:
     where: str
-    """`module:name` of its Syntax in this package. For source code, the name of a Pygments lexer."""
+    """`module:name` of its Syntax in this package; for source code, a Pygments lexer."""
     files: str
     """Suffixes and whole file names."""
     language_ids: str
@@ -58,7 +58,7 @@ FORMATS = {
     "go": Format("go", ".go", "go", "//"),
     "haskell": Format("haskell", ".hs", "haskell", "--"),
     "java": Format("java", ".java", "java", "//"),
-    "javascript": Format("jsx", ".js .jsx .mjs .cjs", "javascript javascriptreact", "//"),
+    "javascript": Format("javascript", ".js .jsx .mjs .cjs", "javascript javascriptreact", "//"),
     "kotlin": Format("kotlin", ".kt .kts", "kotlin", "//"),
     "lua": Format("lua", ".lua", "lua", "--"),
     "python": Format("python", ".py .pyi", "python", "#"),
@@ -67,7 +67,7 @@ FORMATS = {
     "shell": Format("bash", ".sh .bash .zsh", "shellscript sh bash zsh", "#"),
     "swift": Format("swift", ".swift", "swift", "//"),
     "toml": Format("toml", ".toml", "toml", "#"),
-    "typescript": Format("tsx", ".ts .tsx .mts .cts", "typescript typescriptreact", "//"),
+    "typescript": Format("typescript", ".ts .tsx .mts .cts", "typescript typescriptreact", "//"),
 }
 _BY_FILE = {file: name for name, format in FORMATS.items() for file in format.files.split()}
 _BY_ID = {each: name for name, format in FORMATS.items() for each in format.language_ids.split()}

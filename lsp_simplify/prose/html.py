@@ -8,11 +8,11 @@ from html.parser import HTMLParser
 
 from lsp_simplify.prose.builder import Parsed, SpanBuilder
 from lsp_simplify.prose.spans import ProseSpan
-from lsp_simplify.prose.syntax import Insertion, Syntax, after_word, at_line_end
+from lsp_simplify.prose.syntax import Insertion, Syntax, after_front_matter, after_word, at_line_end
 
 COMMENT = "<!-- simplify ignore -->"
 
-_CODE = {"code", "kbd", "samp", "var", "tt", "math", "svg"}
+_CODE = {"c", "code", "kbd", "samp", "var", "tt", "math", "svg"}
 _CODE_BLOCKS = {"pre", "script", "style", "textarea", "xmp"}
 _LABELS = {"b", "strong", "button"}
 _HEADINGS = {"title", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -149,4 +149,4 @@ def _ignores(block: str, offset: int, span: ProseSpan) -> Iterator[Insertion]:
 
 # A line that starts with a block element. The cut is at the line's start, so lines stay whole.
 _CUT = re.compile(r"\n(?=[ \t]*<(?:p|div|li|h[1-6]|tr|d[dt]|section|table|[ou]l)[\s>])", re.I)
-HTML = Syntax(parse, _ignores, _CUT)
+HTML = Syntax(parse, _ignores, _CUT, after_front_matter)

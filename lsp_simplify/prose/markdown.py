@@ -1,6 +1,5 @@
 """Markdown (CommonMark, GFM, MDX, MyST and Quarto), through pulldown-cmark."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -11,12 +10,14 @@ from lsp_simplify.prose import dialects
 from lsp_simplify.prose.builder import Parsed, SpanBuilder, excerpt
 from lsp_simplify.prose.html import COMMENT, HtmlReader
 from lsp_simplify.prose.spans import ProseSpan
-from lsp_simplify.prose.syntax import Insertion, Syntax, after_word, at_line_end, line_above
-
-FRONT_MATTER = re.compile(
-    r"---[ \t]*\r?\n(?![ \t]*\r?\n).*?^(?:---|\.\.\.)[ \t]*\r?$"
-    r"|\+\+\+[ \t]*\r?\n.*?^\+\+\+[ \t]*\r?$",
-    re.DOTALL | re.MULTILINE,
+from lsp_simplify.prose.syntax import (
+    FRONT_MATTER,
+    Insertion,
+    Syntax,
+    after_front_matter,
+    after_word,
+    at_line_end,
+    line_above,
 )
 
 _OPTIONS = (
@@ -36,6 +37,12 @@ _DEEPEST = 8
 
 def parse(block: str, mdx: bool = False, depth: int = 0) -> Parsed:
     return _Reader(block, mdx, depth).read()
+
+
+def parse_excerpt(text: str, mdx: bool = False, depth: int = 0) -> Parsed:
+    """A notebook cell or the body of a MyST directive, which may have front matter of its own."""
+    header = FRONT_MATTER.match(text)
+    return parse(text[header.end() :].rjust(len(text)) if header else text, mdx, depth)
 
 
 def _variant(value: Any) -> tuple[str, Any]:
@@ -141,9 +148,7 @@ class _Reader:
     def _embed(self, pieces: list[tuple[str, int]]) -> None:
         if self._depth < _DEEPEST:
             inner = excerpt(piece for piece in pieces if piece[1] < len(self._builder.source))
-            options = FRONT_MATTER.match(inner.text)
-            text = " " * options.end() + inner.text[options.end() :] if options else inner.text
-            self._builder.embed(inner, parse(text, self._mdx, self._depth + 1))
+            self._builder.embed(inner, parse_excerpt(inner.text, self._mdx, self._depth + 1))
 
     def _html_block(self, start: int, end: int) -> None:
         # In MDX the lines after a tag are Markdown still, and may be fenced code.
@@ -184,18 +189,13 @@ class _Reader:
         builder.copy(at, end)
 
 
-def _after_front_matter(text: str, start: int) -> list[tuple[int, int]]:
-    header = FRONT_MATTER.match(text, start)
-    return [(header.end() if header else start, len(text))]
-
-
 def ignores(block: str, offset: int, span: ProseSpan, mdx: bool = False) -> Iterator[Insertion]:
     comment = "{/* simplify ignore */}" if mdx else COMMENT
     if span.heading:  # On the heading's own line it would change the anchor.
-        yield line_above(block, span.sources[0], comment + "\n" * mdx)
+        yield line_above(block, offset, comment + "\n" * mdx)
     yield at_line_end(block, offset, comment, before="|\\")
     yield after_word(block, offset, comment)
 
 
-MARKDOWN = Syntax(parse, ignores, regions=_after_front_matter)
-MDX = Syntax(partial(parse, mdx=True), partial(ignores, mdx=True), regions=_after_front_matter)
+MARKDOWN = Syntax(parse, ignores, regions=after_front_matter)
+MDX = Syntax(partial(parse, mdx=True), partial(ignores, mdx=True), regions=after_front_matter)

@@ -15,11 +15,22 @@ Insertion = tuple[int, str]
 PARAGRAPHS = re.compile(r"\n[ \t]*\r?\n(?=\S)")
 # For formats in which indentation means nothing.
 BLANK_LINES = re.compile(r"\n[ \t]*\r?\n(?=[ \t]*\S)")
+FRONT_MATTER = re.compile(
+    r"---[ \t]*\r?\n(?![ \t]*\r?\n).*?^(?:---|\.\.\.)[ \t]*\r?$"
+    r"|\+\+\+[ \t]*\r?\n.*?^\+\+\+[ \t]*\r?$",
+    re.DOTALL | re.MULTILINE,
+)
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 _REST_OF_WORD = re.compile(r"[\w'’-]*")
 
 
 def everything(text: str, start: int) -> Iterable[tuple[int, int]]:
     return [(start, len(text))]
+
+
+def after_front_matter(text: str, start: int) -> list[tuple[int, int]]:
+    header = FRONT_MATTER.match(text, start)
+    return [(header.end() if header else start, len(text))]
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,16 @@ class Syntax:
     """A block may end where this does."""
     regions: Callable[[str, int], Iterable[tuple[int, int]]] = everything
     """The parts of a file, from an offset on, that are read at all."""
+
+
+def lines(text: str) -> list[tuple[int, str]]:
+    """Each line's offset, and its text without the spaces at its end."""
+    return [(line.start(), line[1].rstrip()) for line in _LINE.finditer(text) if line[0]]
+
+
+def blank_out(pattern: re.Pattern[str], text: str) -> str:
+    """Hides the matches from a parser, and keeps every offset and line."""
+    return pattern.sub(lambda match: re.sub(r"[^\r\n]", " ", match[0]), text)
 
 
 def at_line_end(block: str, offset: int, comment: str, before: str = "") -> Insertion:
