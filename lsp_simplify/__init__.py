@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lsp_simplify.checker import Checker, check
+    from lsp_simplify.config.resolver import settings_for
     from lsp_simplify.errors import SimplifyError
     from lsp_simplify.findings.types import Finding
     from lsp_simplify.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["Checker", "Finding", "Settings", "SimplifyError", "check"]
+__all__ = ["Checker", "Finding", "Settings", "SimplifyError", "check", "settings_for"]
 
 # Imported on first use, so that the worker and `--help` never pay for spaCy.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "Settings": "settings",
     "SimplifyError": "errors",
     "check": "checker",
+    "settings_for": "config.resolver",
 }
 
 

@@ -25,7 +25,7 @@ def ranges(diagnostics):
 
 
 class Client:
-    def __init__(self, settings=None, capabilities=None, env=None, process_id=None):
+    def __init__(self, settings=None, capabilities=None, env=None, process_id=None, root=None):
         self.process = subprocess.Popen(
             [sys.executable, "-m", "lsp_simplify", "serve", "--stdio"],
             stdin=subprocess.PIPE,
@@ -40,7 +40,7 @@ class Client:
         self.capabilities = self.request(
             "initialize",
             processId=process_id,
-            rootUri=None,
+            rootUri=root and root.as_uri(),
             capabilities=capabilities or {},
             initializationOptions={"stage": "lexicon"} if settings is None else settings,
         )["capabilities"]

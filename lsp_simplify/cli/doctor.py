@@ -8,8 +8,9 @@ from contextlib import closing
 from importlib.util import find_spec
 
 from lsp_simplify import __version__, paths
-from lsp_simplify.cli.options import add_settings, settings_from
+from lsp_simplify.cli.options import add_settings, options_from
 from lsp_simplify.cli.terminal import inert
+from lsp_simplify.config.resolver import Resolver, user_folder
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.ranking.ranker import load_ranker
 from lsp_simplify.ranking.weights import calibration_path
@@ -26,9 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = settings_from(args)
+    settings = Resolver(options=options_from(args)).resolve(None).settings
     print(f"lsp-simplify {__version__}, Python {platform.python_version()} at {sys.executable}")
     print(f"Models are in {paths.models_dir()}, and their answers in {paths.cache_dir()}.")
+    print(f"Your settings and word list are in {user_folder()}.")
     print("Your text stays on this machine.\n")
     broken = False
     for stage, examine in (("lexicon", _lexicon), ("context", _context), ("llm", _llm)):

@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import NoReturn
 
@@ -13,14 +13,19 @@ from lsp_simplify.cli.terminal import complain
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.imports import without_torch
 
-_COMMANDS = {
+COMMANDS = {
     "check": "find hard words in files",
+    "fix": "put simpler words in, one by one or as a patch",
+    "terms": "propose a project's word list from its pages",
+    "report": "write a web page with a heat map of hard words",
     "serve": "run the language server on standard input and output",
     "predict": "add scores or substitutes to benchmark rows",
     "evaluate": "measure scores or substitutes against a benchmark",
     "models": "list, pull, remove or calibrate models",
     "train": "build a pack, a ranker or an LLM from a recipe",
     "doctor": "say what is installed and what to do next",
+    "config": "show the settings for a file, and where they are kept",
+    "completion": "print a shell's completion script",
 }
 
 
@@ -29,24 +34,32 @@ class _Parser(argparse.ArgumentParser):
         raise SimplifyError(f"{message} (see `{self.prog} --help`)")
 
 
+def build_parser(
+    wanted: Collection[str],
+) -> tuple[argparse.ArgumentParser, list[argparse.ArgumentParser]]:
+    """The parser, and each command's. Only the commands that are wanted get their arguments."""
+    parser = _Parser(prog="lsp-simplify", description="Finds hard words, and simpler ones to use.")
+    parser.add_argument("--version", action="version", version=f"lsp-simplify {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        description = summary[0].upper() + summary[1:]
+        command = commands.add_parser(name, help=summary, description=description)
+        if name in wanted:
+            with without_torch():
+                module = import_module(f"lsp_simplify.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser, list(commands.choices.values())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Our matrices are tiny, and a pool of BLAS threads costs more to start than it ever saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    parser = _Parser(prog="lsp-simplify", description="Finds hard words, and simpler ones to use.")
-    parser.add_argument("--version", action="version", version=f"lsp-simplify {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     try:
-        for name, summary in _COMMANDS.items():
-            command = commands.add_parser(name, help=summary, description=summary.capitalize())
-            if [name] == list(argv[:1]):
-                with without_torch():
-                    module = import_module(f"lsp_simplify.cli.{name}")
-                module.add_arguments(command)
-                command.set_defaults(run=module.run)
-        args = parser.parse_args(argv)
+        args = build_parser(argv[:1])[0].parse_args(argv)
         code: int = args.run(args)
         sys.stdout.flush()
     except SimplifyError as error:

@@ -1,16 +1,25 @@
 """A spot with its evidence so far, and its place in a block of the source."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_simplify.findings import fixes
 from lsp_simplify.findings.reasons import reasons
-from lsp_simplify.findings.types import Edit, Substitute
+from lsp_simplify.findings.types import Edit, Finding, Substitute
 from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.ranking.ranker import Assessment, Ranked, Ranker
 from lsp_simplify.settings import STAGES
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
+
+
+class Rule(NamedTuple):
+    """What a team's own settings say about a spot: it is hard, and these come first."""
+
+    lemma: str
+    model: Spot
+    """The spot, in the case that a substitute should copy."""
+    preferred: list[Option]
 
 
 @dataclass(slots=True, eq=False)
@@ -19,6 +28,7 @@ class Case:
 
     spot: Spot
     evidence: Evidence = field(default_factory=Evidence)
+    rule: Rule | None = None
     shortlisted: bool | None = None
     _assessment: Assessment | None = None
     # The verdict on the same word before its sentence was edited, and the evidence for it. It
@@ -27,6 +37,8 @@ class Case:
 
     @property
     def lemma(self) -> str:
+        if self.rule:
+            return self.rule.lemma
         return self.spot.entry.lemma if self.spot.entry else self.spot.word.text
 
     def verdict(self, ranker: Ranker) -> tuple[Assessment, Evidence]:
@@ -71,6 +83,19 @@ class Mark:
         """Whether the source has just these letters there, with no markup among them."""
         return block[self.start : self.end].split() == self.case.spot.text.split()
 
+    def is_referred_to(self) -> bool:
+        spot, start = self.case.spot, self.sentence_start
+        return self.span.heading or self.span.is_label(start + spot.start, start + spot.end)
+
+    def finding(
+        self, offset: int, assessment: Assessment, substitutes: tuple[Substitute, ...]
+    ) -> Finding:
+        """Given its block's offset."""
+        place = offset + self.start, offset + self.end, self.case.spot.text
+        return Finding(
+            *place, assessment.complexity, assessment.stage, substitutes, self.case.lemma
+        )
+
     def substitutes(
         self,
         block: str,
@@ -79,9 +104,11 @@ class Mark:
         lexicon: Lexicon,
         other_spelling: bool,
     ) -> tuple[Substitute, ...]:
-        spot, found = self.case.spot, {}
-        for option, confidence in ranked:
-            edits = fixes.sentence_edits(lexicon, spot, option, other_spelling)
+        spot, rule, found = self.case.spot, self.case.rule, {}
+        preferred = [Ranked(option, 1.0) for option in rule.preferred] if rule else []
+        for index, (option, confidence) in enumerate(preferred + ranked):
+            model = rule.model if rule else spot
+            edits = fixes.sentence_edits(lexicon, model, option, other_spelling)
             placed = [edit for each in edits if (edit := self._in_source(block, each))]
             if len(placed) == len(edits) and edits[-1].text not in found:
                 found[edits[-1].text] = Substitute(
@@ -89,8 +116,9 @@ class Mark:
                     fixes.title(spot, edits),
                     confidence,
                     option.word.complexity,
-                    reasons(option, evidence),
+                    ("preferred swap",) if index < len(preferred) else reasons(option, evidence),
                     tuple(placed),
+                    option.entry.lemma,
                 )
         return tuple(found.values())
 

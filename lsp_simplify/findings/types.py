@@ -1,5 +1,6 @@
 """What the core gives back. Offsets count characters of the source text, from 0."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -7,6 +8,15 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """The edits must be in order, and must not overlap."""
+    pieces, done = [], 0
+    for start, end, new in edits:
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 class Substitute(NamedTuple):
@@ -19,6 +29,7 @@ class Substitute(NamedTuple):
     reasons: tuple[str, ...]
     relative_edits: tuple[Edit, ...]
     """Counted from the start of the finding. `Finding.edits` places them."""
+    lemma: str = ""
 
 
 class Finding(NamedTuple):
@@ -30,6 +41,8 @@ class Finding(NamedTuple):
     complexity: float
     stage: str
     substitutes: tuple[Substitute, ...]
+    lemma: str = ""
+    """The word's dictionary form, as a word list would have it."""
 
     @property
     def suggestions(self) -> list[str]:
@@ -44,9 +57,7 @@ class Finding(NamedTuple):
 
     def apply(self, text: str, choice: int = 0) -> str:
         """The text that this was found in, with a substitute put in."""
-        for start, end, new in reversed(self.edits(choice)):
-            text = text[:start] + new + text[end:]
-        return text
+        return apply_edits(text, self.edits(choice))
 
 
 class Explanation(NamedTuple):

@@ -19,8 +19,12 @@ class Encoding(NamedTuple):
     codec: str = "utf-8"
     bom: str = ""
 
-    def encode(self, text: str) -> bytes:
-        return (self.bom + text).encode(self.codec)
+    def encode(self, text: str, name: str) -> bytes:
+        try:
+            return (self.bom + text).encode(self.codec)
+        except UnicodeEncodeError as error:
+            letters = error.object[error.start : error.end]
+            raise SimplifyError(f"{name} is in {self.codec}, which has no {letters!r}") from error
 
 
 def check_size(size: int, name: str) -> None:
@@ -63,8 +67,8 @@ def write_file(path: Path, text: str, encoding: Encoding) -> None:
     """All or nothing. A link stays a link, and the file keeps its permissions and owner."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    data = encoding.encode(text, str(path))
     try:
-        data = encoding.encode(text)
         with draft.open("xb") as file:
             if target.exists():
                 _take_rights(draft, target)
@@ -72,9 +76,6 @@ def write_file(path: Path, text: str, encoding: Encoding) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except UnicodeEncodeError as error:
-        letters = error.object[error.start : error.end]
-        raise SimplifyError(f"{path} is in {encoding.codec}, which has no {letters!r}") from error
     except OSError as error:
         raise SimplifyError(f"cannot write {path}: {error.strerror}") from error
     finally:

@@ -15,14 +15,17 @@ SOURCE = "lsp-simplify"
 
 class Buffer:
     def __init__(
-        self, item: types.TextDocumentItem, format: str, encoding: str, document: Document
+        self, item: types.TextDocumentItem, format: str | None, encoding: str, document: Document
     ) -> None:
         self.uri = item.uri
         self.version = item.version
+        self.language_id = item.language_id
         self.format = format
+        """None if the settings say that it is not to be read."""
         self.lines = Lines(item.text, encoding)
         self.document = document
         self.findings: list[Finding] = []
+        self.status: object = None
         self.cursor = 0
         """Where the writer last typed, hovered or asked for fixes."""
 
@@ -43,7 +46,7 @@ class Buffer:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(*(types.Position(*self.lines.position(at)) for at in (start, end)))
 
-    def diagnostic(self, finding: Finding, level: str) -> dict[str, Any]:
+    def diagnostic(self, finding: Finding) -> dict[str, Any]:
         start, end = self.lines.position(finding.start), self.lines.position(finding.end)
         return {
             "range": {
@@ -52,5 +55,5 @@ class Buffer:
             },
             "severity": 3,  # Information: VS Code draws a hint as three faint dots.
             "source": SOURCE,
-            "message": message(finding, level),
+            "message": message(finding, self.document.settings.level),
         }

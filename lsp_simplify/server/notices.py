@@ -16,7 +16,12 @@ class Notices:
     def once(self, text: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         if text not in self._told:
             self._told.add(text)
-            self.server.window_show_message(types.ShowMessageParams(kind, f"lsp-simplify: {text}"))
+            self.tell(text, kind)
+
+    def tell(self, text: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        # VS Code makes a link of `[text](command:...)`, and a config file's key can hold that.
+        text = text.replace("](", "] (")
+        self.server.window_show_message(types.ShowMessageParams(kind, f"lsp-simplify: {text}"))
 
 
 class ProgressBar:

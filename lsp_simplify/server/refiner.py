@@ -8,10 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.marks import Case
-from lsp_simplify.ranking.ranker import Ranker, query_for
+from lsp_simplify.ranking.ranker import query_for
 from lsp_simplify.server.buffer import Buffer
 from lsp_simplify.server.notices import Notices, ProgressBar
-from lsp_simplify.settings import Settings
 from lsp_simplify.stages.models import ModelStage, open_stage
 from lsp_simplify.store import catalogue
 
@@ -30,8 +29,11 @@ class Refiner:
         buffers: Mapping[str, Buffer],
         publish: Callable[[Buffer], None],
         notices: Notices,
+        changed: Callable[[], None],
     ) -> None:
-        self._name, self._buffers, self._publish, self._notices = name, buffers, publish, notices
+        self.name, self._buffers, self._publish, self._notices = name, buffers, publish, notices
+        self.busy: str | None = None
+        self._changed = changed
         self._bar = ProgressBar(notices)
         self._thread = ThreadPoolExecutor(1)
         self._stage: ModelStage | None = None
@@ -39,15 +41,22 @@ class Refiner:
         self._task: asyncio.Task[None] | None = None
         self._quiet_at = 0.0
 
-    def wake(self, ranker: Ranker, settings: Settings, typing: bool = False) -> None:
-        self._ranker, self._settings = ranker, settings
+    def is_for(self, buffer: Buffer) -> bool:
+        """Whether its settings let this stage run. In the editor, an unset `stage` lets any."""
+        settings = buffer.document.settings
+        return bool(buffer.format) and (not settings.stage or self.name in settings.batch_stages)
+
+    def is_ready(self) -> bool:
+        return bool(self._stage and (self.name == "llm" or catalogue.installed(self.name)))
+
+    def wake(self, typing: bool = False) -> None:
         self._quiet_at = time.monotonic() + _PAUSE * typing
         if self._task is None or self._task.done():
             self._task = asyncio.ensure_future(self._run())
 
-    def reconfigure(self, ranker: Ranker, settings: Settings) -> None:
+    def reconfigure(self) -> None:
         """Stops at once, even in a download, if the settings now call for another model or none."""
-        self.wake(ranker, settings)
+        self.wake()
         self._keep_if(self._wanted())
 
     def close(self) -> None:
@@ -61,15 +70,16 @@ class Refiner:
 
     def _wanted(self) -> ModelStage | None:
         """Looked up at every pause, so that a model pulled meanwhile is picked up."""
-        stage, model = self._settings.stage, self._settings.model
-        if stage == "lexicon" or (self._name == "llm" and stage == "context"):
-            return None
-        if self._name == "llm" and not (stage or model or catalogue.find_llm(None)):
+        if not any(buffer.format for buffer in self._buffers.values()):
+            return self._stage  # The next document will most likely want it again.
+        users = [each.document.settings for each in self._buffers.values() if self.is_for(each)]
+        asked = any(settings.stage or settings.model for settings in users)
+        if not users or (self.name == "llm" and not (asked or catalogue.find_llm(None))):
             return None
         try:
-            return open_stage(self._name, self._settings)
+            return open_stage(self.name, users[-1])
         except SimplifyError as error:
-            self._notices.once(f"{error} {_FALLBACK[self._name]}")
+            self._notices.once(f"{error} {_FALLBACK[self.name]}")
             return None
 
     def _attempt(self, stage: ModelStage) -> object:
@@ -78,7 +88,7 @@ class Refiner:
     def _drop(self) -> None:
         self.close()
         for buffer in self._buffers.values():
-            buffer.document.forget(self._name)
+            buffer.document.forget(self.name)
             self._publish(buffer)
 
     async def _run(self) -> None:
@@ -90,18 +100,27 @@ class Refiner:
                 self._keep_if(wanted)
                 if wanted is None or self._attempt(wanted) == self._failed:
                     return
-                self._ranker.calibrations |= wanted.calibrations
+                for buffer in self._buffers.values():
+                    buffer.document.ranker.calibrations |= wanted.calibrations
                 stage = self._stage = self._stage or wanted
+                self._changed()
                 try:
                     if await self._work(stage):
                         return
                 except SimplifyError as error:
                     if stage is self._stage:  # Otherwise it was stopped on purpose.
                         self._failed = self._attempt(stage)
-                        self._notices.once(f"{error} {_FALLBACK[self._name]}")
+                        self._notices.once(f"{error} {_FALLBACK[self.name]}")
                         self._drop()
         finally:
             self._bar.end()
+            self.busy = None
+            self._changed()
+
+    def _report(self, message: str, fraction: float | None) -> None:
+        self._bar.report(message, fraction)
+        self.busy = message
+        self._changed()
 
     async def _work(self, stage: ModelStage) -> bool:
         """Answers waiting cases until none is left (true) or the writer interrupts (false)."""
@@ -109,20 +128,20 @@ class Refiner:
         done, published_at, stale = 0, 0.0, set[Buffer]()
 
         def progress(message: str, fraction: float | None) -> None:
-            loop.call_soon_threadsafe(self._bar.report, message, fraction)
+            loop.call_soon_threadsafe(self._report, message, fraction)
 
         while time.monotonic() >= self._quiet_at and stage is self._stage:
             buffer, cases, left = self._next(stage.batch)
             if buffer is None:
                 self._flush(stale)
                 return True
-            if done + left > _QUIET_CASES[self._name]:
-                self._bar.report(f"{self._name} stage: {left} to go", done / (done + left))
-            queries = [query_for(self._ranker.lexicon, case.spot) for case in cases]
+            if done + left > _QUIET_CASES[self.name]:
+                self._report(f"{self.name} stage: {left} to go", done / (done + left))
+            queries = [query_for(buffer.document.ranker.lexicon, case.spot) for case in cases]
             answers = await loop.run_in_executor(self._thread, stage.ask, queries, progress)
             if stage is self._stage:
                 for case, answer in zip(cases, answers, strict=True):
-                    case.learn(self._name, answer)
+                    case.learn(self.name, answer)
             done += len(cases)
             stale.add(buffer)
             if time.monotonic() - published_at > _BETWEEN_UPDATES:
@@ -134,7 +153,7 @@ class Refiner:
     def _next(self, count: int) -> tuple[Buffer | None, list[Case], int]:
         """From the buffer used last that has any: its nearest cases, and how many it has."""
         for buffer in reversed(list(self._buffers.values())):
-            if waiting := buffer.document.waiting_for(self._name):
+            if self.is_for(buffer) and (waiting := buffer.document.waiting_for(self.name)):
                 cursor = buffer.cursor
                 nearest = heapq.nsmallest(count, waiting, key=lambda each: abs(each[0] - cursor))
                 return buffer, [case for _, case in nearest], len(waiting)

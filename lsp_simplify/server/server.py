@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import fields
+from functools import cache
 from typing import NoReturn
 from urllib.parse import urlsplit
 
@@ -11,20 +11,23 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from lsp_simplify import __version__
+from lsp_simplify.config.word_lists import add_words
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.files import check_size
-from lsp_simplify.prose.formats import format_of
 from lsp_simplify.ranking.ranker import load_ranker
-from lsp_simplify.server.actions import quick_fixes
+from lsp_simplify.server.actions import ALLOW, code_actions
 from lsp_simplify.server.buffer import SOURCE, Buffer
+from lsp_simplify.server.configuration import Configuration
 from lsp_simplify.server.hover import hover_text
 from lsp_simplify.server.notices import Notices
 from lsp_simplify.server.protocol import Protocol, supports
 from lsp_simplify.server.refiner import Refiner
-from lsp_simplify.settings import STAGES, Settings
+from lsp_simplify.server.status import send_status
+from lsp_simplify.settings import KEYS, STAGES, Settings
 
 MOST_DIAGNOSTICS = 5000
+_SECONDS_BETWEEN_LOOKS = 1
 
 
 class Server:
@@ -33,11 +36,11 @@ class Server:
         self.exit_code = 1
         self._notices = Notices(self.lsp)
         self._buffers: dict[str, Buffer] = {}  # The one used last comes last.
-        self._initial: dict[str, object] = {}
-        self._settings = Settings()
-        self._ranker = load_ranker(self._settings.pack)
+        self._configuration = Configuration(self._notices)
+        self._ranker = cache(load_ranker)
+        self._ranker(Settings().pack)
         self._refiners = [
-            Refiner(stage, self._buffers, self._publish_changes, self._notices)
+            Refiner(stage, self._buffers, self._publish_changes, self._notices, self._send_status)
             for stage in STAGES[1:]
         ]
         quick_fix = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
@@ -54,6 +57,7 @@ class Server:
         ):
             # pygls sets attributes on a handler, which a bound method does not allow.
             self.lsp.feature(method, options)(lambda params, call=handler: call(params))
+        self.lsp.command(ALLOW)(lambda *arguments: self._allow(*arguments))
 
     def exit(self) -> NoReturn:
         """Ends now: a thread may still be waiting on standard input."""
@@ -62,23 +66,24 @@ class Server:
         os._exit(self.exit_code)
 
     def _initialize(self, params: types.InitializeParams) -> None:
-        options = params.initialization_options
-        if isinstance(options, dict):
-            self._initial = options.get(SOURCE, options) or {}
-        if params.process_id and psutil.pid_exists(params.process_id):
-            self._watch(psutil.Process(params.process_id))
+        self._configuration.initialize(params)
+        is_here = params.process_id and psutil.pid_exists(params.process_id)
+        self._watch(psutil.Process(params.process_id) if is_here else None)
 
     def _initialized(self, _: object) -> None:
         self._configure({})
         self._ask_for_settings()
 
-    def _watch(self, editor: psutil.Process) -> None:
+    def _watch(self, editor: psutil.Process | None) -> None:
+        """A few `stat` calls a second work in every editor, and for files outside the workspace."""
+        asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_LOOKS, self._watch, editor)
         try:
-            if not editor.is_running() or editor.status() == psutil.STATUS_ZOMBIE:
+            if editor and (not editor.is_running() or editor.status() == psutil.STATUS_ZOMBIE):
                 self.exit()
         except psutil.NoSuchProcess:
             self.exit()
-        asyncio.get_running_loop().call_later(1, self._watch, editor)
+        if self._buffers:
+            self._follow_files()
 
     def _shutdown(self, _: object) -> None:
         self.exit_code = 0
@@ -89,7 +94,7 @@ class Server:
     def _configuration_changed(self, params: types.DidChangeConfigurationParams) -> None:
         sent = params.settings if isinstance(params.settings, dict) else {}
         # Outside our section, other keys may be meant for other servers.
-        ours = {f.name: sent[f.name] for f in fields(Settings) if f.name in sent}
+        ours = {key: sent[key] for key in KEYS if key in sent}
         if SOURCE in sent or ours:
             self._configure(sent.get(SOURCE, ours) or {})
         else:
@@ -103,30 +108,58 @@ class Server:
             )
 
     def _configure(self, values: object) -> None:
-        try:
-            if not (isinstance(values, dict) and isinstance(self._initial, dict)):
-                raise SimplifyError("settings must be an object")
-            settings = Settings.from_mapping(self._initial | values)
-        except SimplifyError as error:
-            self._notices.once(f"{error}. The settings are as they were.")
-            return
-        if settings == self._settings:
-            return
-        if settings.pack != self._settings.pack:
-            self._ranker = load_ranker(settings.pack)
-        self._settings = settings
+        changed = self._configuration.change(values)
+        self._apply_settings()
+        for buffer in list(self._buffers.values())[-1:]:
+            for key in changed.keys() & {"language", "level", "stage"}:
+                if changed[key] and changed[key] != (
+                    held := getattr(buffer.document.settings, key)
+                ):
+                    text = f"the project's config file sets {key} to {held}, and that comes first."
+                    self._notices.once(text, types.MessageType.Info)
+
+    def _follow_files(self) -> None:
+        if self._configuration.is_stale():
+            self._configuration.reload()
+            self._apply_settings()
+
+    def _apply_settings(self) -> None:
         for buffer in self._buffers.values():
-            buffer.document = Document(self._ranker, settings, buffer.format)
-            self._check(buffer)
+            settings, format = self._reading(buffer.uri, buffer.language_id)
+            if format != buffer.format or not buffer.document.adopt(settings):
+                buffer.format, buffer.document = format, self._document(settings, format)
+                self._check(buffer)
+            else:
+                self._publish_changes(buffer)
         for refiner in self._refiners:
-            refiner.reconfigure(self._ranker, settings)
+            refiner.reconfigure()
+        self._send_status()
+
+    def _reading(self, uri: str, language_id: str) -> tuple[Settings, str | None]:
+        resolved = self._configuration.resolve(uri)
+        return resolved.settings, resolved.format(urlsplit(uri).path, language_id)
+
+    def _document(self, settings: Settings, format: str | None) -> Document:
+        return Document(self._ranker(settings.pack), settings, format or "text")
+
+    def _allow(self, *arguments: object) -> None:
+        try:
+            match arguments:
+                case str(word), str(scope), str(uri) if word.isprintable():
+                    add_words(self._configuration.word_list(uri, scope), [word])
+                case _:
+                    raise SimplifyError(f"{ALLOW} takes a word, user or project, and a URI")
+        except SimplifyError as error:
+            self._notices.tell(str(error))
+        self._follow_files()
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._follow_files()
         item = params.text_document
-        format = format_of(urlsplit(item.uri).path, item.language_id) or "text"
+        settings, format = self._reading(item.uri, item.language_id)
         encoding = types.PositionEncodingKind(self.lsp.workspace.position_encoding).value
-        document = Document(self._ranker, self._settings, format)
-        buffer = self._buffers[item.uri] = Buffer(item, format, encoding, document)
+        buffer = Buffer(item, format, encoding, self._document(settings, format))
+        self._buffers[item.uri] = buffer
         self._check(buffer)
         self._wake(typing=False)
 
@@ -140,6 +173,8 @@ class Server:
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._buffers.pop(params.text_document.uri, None)
         self._protocol.publish(params.text_document.uri, None, [])
+        if not self._buffers:
+            self._configuration.reload()  # Or the files to watch would only ever grow in number.
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
         if not (buffer := self._use(params.text_document.uri)):
@@ -150,13 +185,14 @@ class Server:
         markdown = types.MarkupKind.Markdown
         shown = supports(self.lsp, "text_document.hover.content_format") or [markdown]
         kind = markdown if markdown in shown else types.MarkupKind.PlainText
-        text = hover_text(explanation, self._settings.level, kind == markdown)
+        text = hover_text(explanation, buffer.document.settings.level, kind == markdown)
         return types.Hover(types.MarkupContent(kind, text), buffer.range(*explanation.finding[:2]))
 
     def _code_action(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        buffer = self._use(params.text_document.uri)
+        if not (buffer := self._use(params.text_document.uri)):
+            return []
         versioned = bool(supports(self.lsp, "workspace.workspace_edit.document_changes"))
-        return quick_fixes(buffer, params, versioned) if buffer else []
+        return code_actions(buffer, params, versioned, self._configuration.has_project(buffer.uri))
 
     def _use(self, uri: str) -> Buffer | None:
         if buffer := self._buffers.pop(uri, None):
@@ -165,10 +201,13 @@ class Server:
 
     def _wake(self, typing: bool) -> None:
         for refiner in self._refiners:
-            refiner.wake(self._ranker, self._settings, typing)
+            refiner.wake(typing)
+
+    def _send_status(self) -> None:
+        send_status(self.lsp, self._buffers.values(), self._refiners)
 
     def _check(self, buffer: Buffer) -> None:
-        text = buffer.lines.text
+        text = buffer.lines.text if buffer.format else ""
         try:
             check_size(len(text), buffer.uri)
         except SimplifyError as error:
@@ -188,8 +227,7 @@ class Server:
             self._notices.once(
                 f"Only the first {MOST_DIAGNOSTICS:,} findings in a file are marked."
             )
-        level = self._settings.level
-        diagnostics = [buffer.diagnostic(f, level) for f in buffer.findings[:MOST_DIAGNOSTICS]]
+        diagnostics = [buffer.diagnostic(f) for f in buffer.findings[:MOST_DIAGNOSTICS]]
         self._protocol.publish(buffer.uri, buffer.version, diagnostics)
 
     @property

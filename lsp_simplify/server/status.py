@@ -1,0 +1,31 @@
+"""`lsp-simplify/status`: what is in effect for each document, for clients that show it."""
+
+from collections.abc import Iterable, Sequence
+
+from pygls.lsp.server import LanguageServer
+
+from lsp_simplify.server.buffer import Buffer
+from lsp_simplify.server.protocol import supports
+from lsp_simplify.server.refiner import Refiner
+
+
+def wants_status(server: LanguageServer) -> bool:
+    experimental = supports(server, "experimental")
+    return isinstance(experimental, dict) and experimental.get("simplifyStatus") is True
+
+
+def send_status(
+    server: LanguageServer, buffers: Iterable[Buffer], refiners: Sequence[Refiner]
+) -> None:
+    for buffer in buffers if wants_status(server) else ():
+        used = [refiner for refiner in refiners if refiner.is_for(buffer)]
+        status = {
+            "uri": buffer.uri,
+            "language": buffer.document.settings.pack,
+            "level": buffer.document.settings.level,
+            "stage": next((each.name for each in reversed(used) if each.is_ready()), "lexicon"),
+            "busy": next((each.busy for each in used if each.busy), None),
+        }
+        if status != buffer.status:
+            buffer.status = status
+            server.protocol.notify("lsp-simplify/status", status)
