@@ -1,0 +1,1 @@
+"""One self-contained HTML page that shows documents as a heat map of complexity."""
