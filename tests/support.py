@@ -56,3 +56,9 @@ def fixed(checker, text, format="markdown"):
     for finding in reversed(checker.check(text, format)):
         text = finding.apply(text)
     return text
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())

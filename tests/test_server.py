@@ -96,12 +96,12 @@ def test_a_fix_is_one_edit_of_one_version():
 
 def test_settings_change_without_a_restart():
     with Client(capabilities={"workspace": {"configuration": True}}) as client:
-        assert client.open("We obtain food.") == []
+        assert client.open("We purchase food.") == []
         client.configure(level="learner", language="en")
-        assert ranges(client.diagnostics()) == ["0:3-0:9"]
+        assert ranges(client.diagnostics()) == ["0:3-0:11"]
         client.configure(level="lerner")
         assert "did you mean 'learner'" in client.next_warning()
-        assert client.change(None, "We obtain water.")
+        assert client.change(None, "We purchase water.")
         client.configuration = {"level": "expert"}
         client.notify("workspace/didChangeConfiguration", settings=None)
         assert client.diagnostics() == []

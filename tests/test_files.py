@@ -1,0 +1,51 @@
+"""Bytes to text and back."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from lsp_simplify import SimplifyError
+from lsp_simplify.prose.files import Encoding, read_file, read_text, write_file
+
+
+@pytest.mark.parametrize("text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±"])
+def test_short_windows_files(tmp_path, text):
+    (tmp_path / "a").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "a") == text
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")),
+    st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
+    st.booleans(),
+)
+def test_no_text_is_misread_or_called_binary(tmp_path_factory, text, codec, bom):
+    file, text = tmp_path_factory.getbasetemp() / "text", text if bom else f"Hi{text}"
+    file.write_bytes(("\ufeff" * bom + text).encode(codec))
+    assert read_file(file) == (text, Encoding(codec, "\ufeff" * bom))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.binary())
+def test_whatever_is_read_encodes_to_the_same_bytes(tmp_path_factory, data):
+    assume(b"\0" not in data)
+    file = tmp_path_factory.getbasetemp() / "bytes"
+    file.write_bytes(data)
+    text, encoding = read_file(file)
+    assert encoding.encode(text, "it") == data
+
+
+def test_a_write_keeps_links_and_permissions_or_changes_nothing(tmp_path):
+    file, link = tmp_path / "file", tmp_path / "link"
+    file.write_text("old")
+    file.chmod(0o640)
+    link.symlink_to(file)
+    write_file(link, "new", Encoding())
+    assert link.is_symlink() and file.stat().st_mode & 0o777 == 0o640
+    with pytest.raises(SimplifyError, match="has no"):
+        write_file(file, "東京", Encoding("cp1252"))
+    file.chmod(0o440)
+    with pytest.raises(SimplifyError, match="read-only"):
+        write_file(file, "newer", Encoding())
+    assert file.read_text() == "new" and sorted(tmp_path.iterdir()) == [file, link]
