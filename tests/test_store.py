@@ -272,7 +272,7 @@ def test_a_home_that_cannot_be_written(tmp_path):
 
 def test_an_llm_names_the_missing_extra_before_downloading(hub, monkeypatch):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    with pytest.raises(SimplifyError, match=r"lsp-simplify\[llm\]"):
+    with pytest.raises(SimplifyError, match=r"pip install .*\[llm\]"):
         pull("small")
     assert hub.downloads == []
 
