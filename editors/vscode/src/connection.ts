@@ -5,7 +5,7 @@ import { SECTION, serverSettings } from "./settings";
 import { StatusBar } from "./status";
 
 // Not "git" and the like: the old side of a diff cannot be fixed.
-const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+const SCHEMES = ["file", "untitled", "vscode-notebook-cell", "vscode-scm"];
 
 export function selector(ids: string[]) {
   return ids.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
@@ -26,7 +26,6 @@ export function connect(server: string, programs: Programs, bar: StatusBar): lsp
     {
       documentSelector: selector([...languages.prose, ...languages.code]),
       outputChannel: programs.log,
-      initializationOptions: serverSettings,
       middleware: { workspace: { configuration: ({ items }) => items.map(serverSettings) } },
     },
   );
@@ -34,6 +33,8 @@ export function connect(server: string, programs: Programs, bar: StatusBar): lsp
   client.onDidChangeState(({ newState }) => {
     const starting = newState === lsp.State.Starting;
     bar.setState(starting ? "starting" : newState === lsp.State.Running ? "running" : "stopped");
+    // Ahead of any document. As initializationOptions they could never be unset again.
+    void sendSettings(client);
   });
   return client;
 }

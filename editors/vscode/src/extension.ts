@@ -58,7 +58,10 @@ export function activate(context: vscode.ExtensionContext): void {
       await (installing ??= installation.install().finally(() => (installing = undefined)));
       await restart();
     } else if (answer) {
-      await vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.server_path`);
+      await vscode.commands.executeCommand(
+        "workbench.action.openSettings",
+        `${SECTION}.server_path`,
+      );
     }
   }
 
@@ -101,7 +104,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (target?: vscode.Uri) => unknown> = {
     chooseLevel,
     downloadModel: () => withServer(downloadModel),
-    openReport: (target) => withServer((server) => openReport(server, programs, target)),
+    openReport: (target) => withServer((server) => openReport(server, programs, bar, target)),
     restart,
     showLog: () => log.show(),
   };

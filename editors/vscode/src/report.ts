@@ -3,15 +3,23 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { Programs } from "./programs";
 import { SECTION, serverSettings } from "./settings";
+import { Status, StatusBar } from "./status";
 
 /** Reports on a file or folder from the Explorer, else the active file, else the workspace. */
-export async function openReport(server: string, programs: Programs, chosen?: vscode.Uri) {
+export async function openReport(
+  server: string,
+  programs: Programs,
+  bar: StatusBar,
+  chosen?: vscode.Uri,
+) {
   const target = chosen ?? vscode.window.activeTextEditor?.document.uri;
   const targets = target ? [target] : (vscode.workspace.workspaceFolders ?? []).map((f) => f.uri);
   if (!targets.length || targets.some((uri) => uri.scheme !== "file")) {
     throw new Error("A report is made from saved files. Save this one, or open a folder.");
   }
-  const unsaved = vscode.workspace.textDocuments.find((d) => d.isDirty && `${d.uri}` === `${target}`);
+  const unsaved = vscode.workspace.textDocuments.find(
+    (d) => d.isDirty && `${d.uri}` === `${target}`,
+  );
   if (unsaved) {
     const question = "The report is made from the saved file. Save your changes first?";
     const answer = await vscode.window.showInformationMessage(question, { modal: true }, "Save");
@@ -22,7 +30,13 @@ export async function openReport(server: string, programs: Programs, chosen?: vs
   const folder = await mkdtemp(path.join(programs.home, "report-"));
   try {
     const page = path.join(folder, "report.html");
-    const args = ["report", ...targets.map((uri) => uri.fsPath), "--output", page, ...options()];
+    const args = [
+      "report",
+      ...targets.map((uri) => uri.fsPath),
+      "--output",
+      page,
+      ...options(bar.of(target)),
+    ];
     await programs.withProgress("Making the report", (run) => run(server, args));
     const panel = vscode.window.createWebviewPanel(
       `${SECTION}.report`,
@@ -36,9 +50,11 @@ export async function openReport(server: string, programs: Programs, chosen?: vs
   }
 }
 
-function options(): string[] {
-  const { language, level, stage, model } = serverSettings();
-  return Object.entries({ language, level, stage, model })
+/** Options win over the project's config, so the level is the one in force where that is known. */
+function options(status?: Status): string[] {
+  const { language, level, stage, model, mark_all, quotes, comments } = serverSettings();
+  const values = { language, level: status?.level ?? level, stage, model };
+  return Object.entries({ ...values, "mark-all": mark_all, quotes, comments })
     .filter(([, value]) => value)
-    .map(([key, value]) => `--${key}=${value}`);
+    .map(([key, value]) => (value === true ? `--${key}` : `--${key}=${value}`));
 }

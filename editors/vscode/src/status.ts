@@ -38,6 +38,10 @@ export class StatusBar implements vscode.Disposable {
     this.draw();
   }
 
+  of(uri?: vscode.Uri): Status | undefined {
+    return this.documents.get(`${uri}`);
+  }
+
   dispose(): void {
     vscode.Disposable.from(this.item, ...this.listeners).dispose();
   }
@@ -47,12 +51,17 @@ export class StatusBar implements vscode.Disposable {
     if (!document || !this.isChecked(document)) {
       return this.item.hide();
     }
-    const status = this.documents.get(document.uri.toString());
+    const status = this.of(document.uri);
     if (status) {
       const { language, level, stage, busy } = status;
       const text = [language, level, stage, busy].filter(Boolean).join(" · ");
       const tooltip = `Simplify: language ${language}, ${level} level, ${stage} stage.`;
-      this.show(busy ? "sync~spin" : "book", text, `${tooltip} Click to choose the level.`, "chooseLevel");
+      this.show(
+        busy ? "sync~spin" : "book",
+        text,
+        `${tooltip} Click to choose the level.`,
+        "chooseLevel",
+      );
     } else if (this.state === "stopped") {
       this.show("warning", "Simplify", "The server is not running. Click to start it.", "restart");
     } else if (this.state === "starting") {
@@ -63,7 +72,11 @@ export class StatusBar implements vscode.Disposable {
   }
 
   private show(icon: string, text: string, tooltip: string, command: string): void {
-    Object.assign(this.item, { text: `$(${icon}) ${text}`, tooltip, command: `${SECTION}.${command}` });
+    Object.assign(this.item, {
+      text: `$(${icon}) ${text}`,
+      tooltip,
+      command: `${SECTION}.${command}`,
+    });
     this.item.show();
   }
 }

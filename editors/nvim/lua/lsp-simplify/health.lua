@@ -17,11 +17,12 @@ local function check_clients(config)
 end
 
 local function check_stages(config)
-  local command = vim.list_slice(config.cmd, 1, #config.cmd - 1)
+  local command = vim.list_slice(config.cmd, 1, vim.fn.index(config.cmd, "serve"))
   table.insert(command, "doctor")
-  local settings = vim.tbl_get(config, "settings", NAME) or {}
-  if settings.model then
-    table.insert(command, "--model=" .. settings.model)
+  local model = vim.tbl_get(config, "settings", NAME, "model")
+    or vim.tbl_get(config, "init_options", "model")
+  if model then
+    table.insert(command, "--model=" .. model)
   end
   local result = vim.system(command, { text = true, env = config.cmd_env }):wait(DOCTOR_TIMEOUT_MS)
   local report = result.code == 0 and vim.health.ok or vim.health.error
