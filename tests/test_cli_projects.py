@@ -54,8 +54,14 @@ def test_a_walk_respects_gitignore_and_follows_no_link(cli, tmp_path):
     assert (code, out) == (0, "No findings in no files.\n") and "--comments" in err
 
 
+def test_an_unknown_format_is_plain_text_unless_it_is_code(cli, tmp_path):
+    files = dict.fromkeys(["NOTES", "a.letter", "a.php", "Makefile"], HARD)
+    write(tmp_path, files)
+    assert paths(cli, "--comments", *files) == ["NOTES", "a.letter"]
+
+
 def test_one_unreadable_file_does_not_stop_the_rest(cli, tmp_path):
-    write(tmp_path, {"a.md": "\0\0\0\0", "b.md": HARD})
+    write(tmp_path, {"a.md": "\0" * 64, "b.md": HARD})
     code, out, err = cli("check", ".")
     assert code == 2 and "b.md:1:4" in out and "a.md" in err
 

@@ -8,7 +8,9 @@ from lsp_simplify import SimplifyError
 from lsp_simplify.prose.files import Encoding, read_file, read_text, write_file
 
 
-@pytest.mark.parametrize("text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±"])
+@pytest.mark.parametrize(
+    "text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±", "Café\0"]
+)
 def test_short_windows_files(tmp_path, text):
     (tmp_path / "a").write_bytes(text.encode("cp1252"))
     assert read_text(tmp_path / "a") == text

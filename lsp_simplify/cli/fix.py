@@ -86,9 +86,8 @@ def _patch(source: Source, text: str) -> Iterator[bytes]:
         for each in (source.text, text)
     )
     name = os.fsencode(from_here(source.path).as_posix().lstrip("/"))
-    for line in difflib.diff_bytes(
-        difflib.unified_diff, old, new, *map(_quoted, (b"a/" + name, b"b/" + name))
-    ):
+    before, after = _quoted(b"a/" + name), _quoted(b"b/" + name)
+    for line in difflib.diff_bytes(difflib.unified_diff, old, new, before, after):
         yield line if line.endswith(b"\n") else line + b"\n"
         if not line.endswith(b"\n"):
             yield b"\\ No newline at end of file\n"

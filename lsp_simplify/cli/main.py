@@ -1,6 +1,7 @@
 """The `lsp-simplify` command. Each command's module is imported only when it is run."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -56,6 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Our matrices are tiny, and a pool of BLAS threads costs more to start than it ever saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if list(argv[:1]) != ["serve"]:
+        gc.set_threshold(100_000)  # A batch run keeps nearly all that it makes.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -71,8 +71,11 @@ def read_sources(args: argparse.Namespace) -> tuple[list[Source], bool]:
             except SimplifyError as error:
                 failed(str(error))
         elif not walked:
-            why = "the settings exclude it" if resolved.excluded else "code needs --comments"
-            complain(f"skipped {name}: {why}")
+            if resolved.excluded:
+                complain(f"skipped {name}: it is excluded, or is a word list")
+            else:
+                hint = "; use --comments" if format_of(name, comments=True) else ""
+                complain(f"skipped {name}: it is not prose{hint}")
     return sources, bool(problems)
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lsp_simplify.config.resolver import absolute
 
@@ -55,7 +55,7 @@ def _rules(folder: Path) -> _Rules:
 def _spec(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in text.splitlines():
         with suppress(ValueError):
             patterns += GitIgnoreSpec.from_lines([line]).patterns

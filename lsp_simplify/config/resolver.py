@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +41,20 @@ class Resolved(NamedTuple):
         """How to read a file that the user has named or opened. None: not at all."""
         if self.excluded:
             return None
-        found = format_of(name, language_id, self.settings.comments)
-        return found or (None if format_of(name, language_id, True) else "text")
+        if found := format_of(name, language_id, self.settings.comments):
+            return found
+        return None if format_of(name, language_id, True) or _is_code(name, language_id) else "text"
+
+
+def _is_code(name: str, language_id: str) -> bool:
+    """Of a kind that we cannot parse. As plain text, its identifiers would be "fixed"."""
+    from pygments.lexers import get_all_lexers
+
+    file = Path(name).name
+    return any(
+        language_id in aliases or any(fnmatch(file, pattern) for pattern in patterns)
+        for _, aliases, patterns, _ in get_all_lexers(plugins=False)
+    )
 
 
 class _Project(NamedTuple):

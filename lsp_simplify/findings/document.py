@@ -59,7 +59,7 @@ class Document:
         return True
 
     def update(self, text: str) -> None:
-        read = list(self._reader.read(text))
+        read = self._reader.read(text)
         known = {block.text: block for _, block in self._blocks}
         texts = {block for _, block, _ in read}
         earlier = {s: v for t, b in known.items() if t not in texts for s, v in b.sentences.items()}

@@ -29,17 +29,16 @@ class Case:
     spot: Spot
     evidence: Evidence = field(default_factory=Evidence)
     rule: Rule | None = None
+    lemma: str = field(init=False)
     shortlisted: bool | None = None
     _assessment: Assessment | None = None
     # The verdict on the same word before its sentence was edited, and the evidence for it. It
     # stands until the models catch up, so that squiggles keep still while the writer types.
     _held: "tuple[Assessment, Evidence] | None" = None
 
-    @property
-    def lemma(self) -> str:
-        if self.rule:
-            return self.rule.lemma
-        return self.spot.entry.lemma if self.spot.entry else self.spot.word.text
+    def __post_init__(self) -> None:
+        named = self.rule or self.spot.entry
+        self.lemma = named.lemma if named else self.spot.word.text
 
     def verdict(self, ranker: Ranker) -> tuple[Assessment, Evidence]:
         if self._held:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lsp_simplify.findings import policy
 from lsp_simplify.findings.document import Document
+from lsp_simplify.stages.lexicon import Spot
 
 
 class Term(NamedTuple):
@@ -16,7 +17,7 @@ class Term(NamedTuple):
 
 def propose_terms(documents: Sequence[Document]) -> list[Term]:
     """Those that a short page would flag, commonest first."""
-    uses, files, spots = Counter[str](), Counter[str](), {}
+    uses, files, spots = Counter[str](), Counter[str](), dict[str, Spot]()
     for document in documents:
         uses += document.uses
         files.update(document.uses.keys())

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from lsp_simplify.errors import SimplifyError
 
 MAX_CHARACTERS = 10_000_000
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
 class Encoding(NamedTuple):
@@ -45,7 +47,8 @@ def read_file(path: str | Path) -> tuple[str, Encoding]:
         raise SimplifyError(f"cannot read {path}: {error.strerror}") from error
     check_size(len(data) // 4, str(path))
     text, codec = _decode(data)
-    if "\0" in text:
+    # A stray NUL, as a paste or a crash can leave, does not make a text binary.
+    if "\0" in text and len(_CONTROL.findall(head := text[:65_536])) > max(1, len(head) // 50):
         raise SimplifyError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; is it binary?")
     check_size(len(text), str(path))
     bom = "\ufeff" * text.startswith("\ufeff")
