@@ -2,7 +2,7 @@
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 const python = process.env.PYTHON ?? (process.platform === "win32" ? "py" : "python3");
 
@@ -19,7 +19,14 @@ copyFileSync("../../LICENSE", "dist/LICENSE.txt");
 execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir=dist", "../.."], {
   stdio: "inherit",
 });
+// VS Code's page for an extension shows no image from inside the package.
+const readme = readFileSync("README.md", "utf8").replace(
+  "media/screenshot.png",
+  (file) => `data:image/png;base64,${readFileSync(file, "base64")}`,
+);
+writeFileSync("dist/README.md", readme);
 await createVSIX({
+  readmePath: "dist/README.md",
   packagePath: "lsp-simplify.vsix",
   dependencies: false,
   allowMissingRepository: true,

@@ -29,7 +29,6 @@ def formats(language_ids):
 
 
 def test_the_extension_has_the_servers_version():
-    """The wheel's name is how the extension knows that its own environment is out of date."""
     assert MANIFEST["version"] == __version__
 
 

@@ -134,7 +134,7 @@ def test_an_untrusted_workspace_is_checked_without_its_settings(
         editor.command("Workspaces: Manage Workspace Trust")
         editor.page.locator(".workspace-trust-buttons .monaco-button").first.press("Enter")
         expect(editor.page.get_by_text("You trust this folder")).to_be_visible()
-        editor.command("View: Close Editor")
+        editor.page.keyboard.press("Escape")
         expect(editor.status).to_contain_text("learner")
 
 

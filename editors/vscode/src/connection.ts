@@ -15,6 +15,8 @@ class Client extends lsp.LanguageClient {
   protected fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { simplifyStatus: true };
+    // The status bar item shows work under way. With this too, it would be there twice.
+    delete params.capabilities.window?.workDoneProgress;
   }
 }
 

@@ -50,9 +50,10 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   async function offerToInstall(): Promise<void> {
-    const [verb, question] = installation.isOutdated
-      ? ["Update", "Simplify needs to update its server."]
-      : ["Install", "Simplify needs its server. Install it in a Python environment of its own?"];
+    const [verb, question] =
+      installation.state === "outdated"
+        ? ["Update", "Simplify needs to update its server."]
+        : ["Install", "Simplify needs its server. Install it (500 MB) in an environment of its own?"];
     const answer = await vscode.window.showInformationMessage(question, verb, "Set Its Path");
     if (answer === verb) {
       await (installing ??= installation.install().finally(() => (installing = undefined)));

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import { promisify } from "node:util";
@@ -17,14 +18,14 @@ const NO_PYTHON =
 export class Installation {
   private readonly wheel: string;
   private readonly folder: string;
-  /** Written last and named after the wheel, so a half-made or outdated environment has none. */
+  /** Holds the wheel's hash. It is written last, so that a half-made environment has none. */
   private readonly receipt: string;
 
   constructor(private readonly programs: Programs) {
     const name = readdirSync(__dirname).find((file) => file.endsWith(".whl"))!;
     this.wheel = path.join(__dirname, name);
     this.folder = path.join(programs.home, "server");
-    this.receipt = path.join(this.folder, `${name}.installed`);
+    this.receipt = path.join(this.folder, "installed");
   }
 
   async find(): Promise<string | undefined> {
@@ -36,12 +37,16 @@ export class Installation {
       }
       return found;
     }
-    const own = existsSync(this.receipt) ? this.program("lsp-simplify") : undefined;
-    return (await search("lsp-simplify")) ?? own;
+    const found = await search("lsp-simplify");
+    return found ?? (this.state === "current" ? this.program("lsp-simplify") : undefined);
   }
 
-  get isOutdated(): boolean {
-    return existsSync(this.program("lsp-simplify")) && !existsSync(this.receipt);
+  get state(): "missing" | "outdated" | "current" {
+    // Its Python is a link, which dangles once the user removes that version.
+    if (!existsSync(this.receipt) || !existsSync(this.program("python"))) {
+      return "missing";
+    }
+    return readFileSync(this.receipt, "utf8") === this.hash() ? "current" : "outdated";
   }
 
   async install(): Promise<void> {
@@ -50,11 +55,14 @@ export class Installation {
       throw new Error(NO_PYTHON);
     }
     await this.programs.withProgress("Installing the Simplify server", async (run) => {
-      // An update keeps what is there: the LLM runtime takes minutes to compile.
-      const fresh = existsSync(this.program("python")) ? [] : ["--clear"];
-      await run(python, ["-m", "venv", ...fresh, this.folder]);
+      // An update keeps the rest of the environment: the LLM runtime takes minutes to compile.
+      if (this.state === "missing") {
+        await run(python, ["-m", "venv", "--clear", this.folder]);
+      } else {
+        await this.pip(run, "--force-reinstall", "--no-deps", this.wheel);
+      }
       await this.pip(run, this.wheel);
-      writeFileSync(this.receipt, "");
+      writeFileSync(this.receipt, this.hash());
     });
   }
 
@@ -65,9 +73,13 @@ export class Installation {
     }
   }
 
-  private pip(run: Run, requirement: string): Promise<void> {
+  private pip(run: Run, ...args: string[]): Promise<void> {
     const options = ["--no-input", "--disable-pip-version-check"];
-    return run(this.program("python"), ["-m", "pip", "install", ...options, requirement]);
+    return run(this.program("python"), ["-m", "pip", "install", ...options, ...args]);
+  }
+
+  private hash(): string {
+    return createHash("sha256").update(readFileSync(this.wheel)).digest("hex");
   }
 
   private program(name: string): string {

@@ -5,6 +5,13 @@ import { Programs } from "./programs";
 import { SECTION, serverSettings } from "./settings";
 import { Status, StatusBar } from "./status";
 
+// The page would follow the system's theme, not the editor's.
+const THEME = `<style>
+  :root:has(.vscode-dark, .vscode-high-contrast) { color-scheme: dark; }
+  :root:has(.vscode-light, .vscode-high-contrast-light) { color-scheme: light; }
+  body { padding: 0; }
+</style>`;
+
 /** Reports on a file or folder from the Explorer, else the active file, else the workspace. */
 export async function openReport(
   server: string,
@@ -44,7 +51,7 @@ export async function openReport(
       vscode.ViewColumn.Beside,
       { enableScripts: true, enableFindWidget: true, localResourceRoots: [] },
     );
-    panel.webview.html = await readFile(page, "utf8");
+    panel.webview.html = (await readFile(page, "utf8")).replace("<head>", `<head>${THEME}`);
   } finally {
     await rm(folder, { recursive: true }); // The page holds the user's text.
   }
