@@ -78,7 +78,8 @@ IGNORED = [
     ("html", "<p>We utilize⟦<!-- simplify ignore -->⟧ <a\nhref=b>it</a> and commence now."),
     ("latex", "We utilize it.⟦ % simplify ignore⟧\nWe commence now."),
     ("latex", "We utilize it.% why⟦ % simplify ignore⟧\n We commence now."),
-    ("typst", "= We utilize it⟦ // simplify ignore⟧\nWe commence now."),
+    ("typst", "⟦// simplify ignore\n⟧= We utilize it\nWe commence now."),
+    ("typst", "We utilize it.⟦ // simplify ignore⟧\nWe commence now."),
     ("org", "| We utilize it⟦ @@comment:simplify ignore@@⟧ |\n| We commence now |"),
     ("org", "⟦# simplify ignore\n⟧* We utilize it\nWe commence now."),
     ("asciidoc", "* We commence now.⟦\n// simplify ignore⟧\n\n* We utilize it."),
@@ -87,7 +88,7 @@ IGNORED = [
     ("rst", "- We commence now.\n- ⟦.. simplify ignore\n\n  ⟧We utilize it."),
     (
         "rst",
-        "⟦.. simplify ignore\n\n⟧.. _a:\n\n=============\nWe utilize it\n=============\n\nWe commence.",
+        "⟦.. simplify ignore\n\n⟧.. _a:\n\n==========\nWe utilize\n==========\n\nWe commence.",
     ),
     ("git-commit", "We commence now\n\n⟦# simplify ignore\n⟧We utilize it."),
     ("python", "# We utilize it.⟦  # simplify ignore⟧\n# We commence now."),

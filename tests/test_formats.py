@@ -1,5 +1,7 @@
 """Each format, from its source to findings. «…» marks what is flagged, and nothing else is."""
 
+# ruff: noqa: E501 (one case a line)
+
 import json
 import subprocess
 import sys
@@ -7,7 +9,7 @@ import sys
 import pytest
 from support import fixed, words
 
-from lsp_simplify import check
+from lsp_simplify import Checker, Settings, check
 from lsp_simplify.prose.formats import BlockReader, format_named, format_of
 
 CASES = {
@@ -20,6 +22,7 @@ CASES = {
         "\\begin{align}\nwe utilize it\n\\end{align}\n\nWe «utilize» it.",
         "!!! note\n\n    We «utilize» it.\n\n        we utilize it",
         "{% highlight c %}\nwe utilize\n\nwe utilize it\n{% endhighlight %}\n\nWe «utilize» it.",
+        "<blockquote>\n\nWe commence now.\n\n</blockquote>\n\nWe «utilize» it.",
         "> [!info] Title\n> We «utilize» it.",
     ],
     "mdx": [
@@ -127,7 +130,7 @@ def test_only_prose_is_flagged(format, marked, line_end):
 
 
 @pytest.mark.parametrize("options", [{}, {"indent": None, "ensure_ascii": False}])
-def test_a_fix_keeps_a_notebook_valid(checker, options):
+def test_a_fix_keeps_a_notebook_valid(options):
     def cells(word):
         return notebook(
             ("markdown", ["```\n", "we utilize it\n", "```\n", f'🐙 "Café" staff\t{word} it.']),
@@ -136,7 +139,8 @@ def test_a_fix_keeps_a_notebook_valid(checker, options):
             **options,
         )
 
-    assert fixed(checker, cells("utilize"), "notebook") == cells("use")
+    with Checker(Settings(stage="lexicon")) as checker:
+        assert fixed(checker, cells("utilize"), "notebook") == cells("use")
 
 
 def test_a_broken_notebook_is_read_as_far_as_it_goes():

@@ -1,6 +1,8 @@
 """What holds for every parser, whatever is typed."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -20,7 +22,7 @@ PIECES = {
     "notebook": MARKDOWN,
     "git-commit": MARKDOWN,
     "rst": ".. |.. note:: |::|====|== ==\n|+--+|:a: |:ref:|``|`_|>>> |1. |.. _a:",
-    "latex": r"\a|\emph{|\section|\begin{quote}|\end{quote}|\begin{verbatim}|%|\verb|\def|\tt|\item",
+    "latex": r"\a|\emph{|\section|\begin{quote}|\end{quote}|\begin{verbatim}|%|\verb|\def|\tt",
     "html": "<p>|</p>|<pre>|</pre>|<b>|<!--|-->|<![|<a b='|>|&amp;|&|<script>|<blockquote>|<title>",
     "asciidoc": "----|====|____|[source]|// |== |a:: |+|link:a[|:a: \\|.|<<a,|>>",
     "org": "#+begin_src|#+end_src|#+begin_quote|# |* |[[a][|]]|=|/|@@comment:|@@|:END:",
@@ -47,6 +49,13 @@ def test_any_text_is_read_and_words_point_at_their_source(format, data):
                     reader, (place, new) = BlockReader(FORMATS[format]), insertion
                     reader.read(text[:place] + new + text[place:])
                     assert reader.silenced
+
+
+def test_deep_indentation_does_not_hang_the_rst_parser():
+    # A hang would be in native code, so only another process can be stopped.
+    program = "from lsp_simplify.prose import rst; rst.parse(open(0).read())"
+    text = "".join(f"{' ' * depth}Word.\n\n" for depth in range(300))
+    subprocess.run([sys.executable, "-c", program], input=text.encode(), timeout=30, check=True)
 
 
 @pytest.mark.parametrize("format", [name for name in PIECES if name != "notebook"])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lsp_simplify.prose.builder import Parsed
 from lsp_simplify.prose.directives import Directive, silenced
-from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.prose.spans import Block, ProseSpan
 from lsp_simplify.prose.syntax import Insertion
 
 if TYPE_CHECKING:
@@ -18,13 +18,16 @@ class BlockReader:
     def __init__(self, format: "Format") -> None:
         self._syntax = format.syntax
         self._parsed: dict[str, Parsed] = {}
+        self._last: tuple[str, list[Block]] = ("", [])
         self.silenced: list[tuple[int, int]] = []
         """Where directives switch findings off in the text last read: sorted, never overlapping."""
 
-    def read(self, text: str) -> list[tuple[int, str, list[ProseSpan]]]:
-        """Each block's offset, text and spans. A span's source offsets count from its block."""
+    def read(self, text: str) -> list[Block]:
+        """A span's source offsets count from its block."""
+        if text == self._last[0]:
+            return self._last[1]
         syntax, before, parsed = self._syntax, self._parsed, dict[str, Parsed]()
-        blocks: list[tuple[int, str, list[ProseSpan]]] = []
+        blocks: list[Block] = []
         found: list[tuple[int, Directive]] = []
         for start, stop in syntax.regions(text, int(text.startswith("\ufeff"))):
             inner = syntax.cut.finditer(text, start, stop) if syntax.cut else ()
@@ -33,9 +36,8 @@ class BlockReader:
             while first < last:
                 end = min(first + width, last)
                 block = text[cuts[first] : cuts[end]]
-                if block not in parsed:
-                    parsed[block] = before.get(block) or syntax.parse(block)
-                spans, directives, whole = parsed[block]
+                known = before.get(block) or parsed.get(block) or syntax.parse(block)
+                spans, directives, whole = parsed[block] = known
                 if whole or end == last:
                     if directives:
                         found += [(len(blocks), directive) for directive in directives]
@@ -43,7 +45,7 @@ class BlockReader:
                     first, width = end, 1
                 else:
                     width *= 2  # Doubling keeps a long code fence from costing its length squared.
-        self._parsed = parsed
+        self._parsed, self._last = parsed, (text, blocks)
         self.silenced = silenced(text, blocks, found)
         return blocks
 

@@ -78,9 +78,8 @@ class SpanBuilder:
         if self._pieces:
             text = "".join(self._pieces).replace("\n", " ").replace("\r", " ").replace("\t", " ")
             if not text.isspace():
-                places = tuple(self._cuts), tuple(self._sources)
-                style = self.quoted, self.heading, tuple(self._labels)
-                self.spans.append(ProseSpan(text, *places, *style))
+                cuts, sources, labels = (*self._cuts,), (*self._sources,), (*self._labels,)
+                self.spans.append(ProseSpan(text, cuts, sources, self.quoted, self.heading, labels))
             self._pieces, self._cuts, self._sources, self._labels = [], [], [], []
             self._length = 0
         self.heading = False

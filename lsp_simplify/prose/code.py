@@ -17,6 +17,10 @@ from lsp_simplify.prose.syntax import BLANK_LINES, Insertion, Syntax, at_line_en
 
 # This goes on the end of a block. If something is still open, it swallows the first name.
 _PROBE = "\nx\n*/ -} ]] `\n\"\"\" '''\n=end\n"
+# Whatever could start a comment, or a string of several lines.
+_OPENER = re.compile(
+    r"#|/[/*]|--|\{-|\[\[|=begin|`|\"\"\"|'''|^(?:[^\"\n]*\"[^\"\n]*\")*+[^\"\n]*+\"", re.M
+)
 _OPEN_HEREDOC = re.compile(r"<<[-~]?['\"]?([A-Z_]{2,})\b(?!.*^\s*\1\b)", re.DOTALL | re.MULTILINE)
 _NOT_COMMENTS = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
 _QUOTES = ('"""', "'''")
@@ -27,7 +31,7 @@ _LINE_MARK = re.compile(r"[ \t]*(?://[/!]*|#+:?|--+(?: [|^])?)")
 _SECOND_COMMENT = re.compile(rf"\s(?://|#|--) {IGNORE}$", re.MULTILINE)
 _LICENCE = re.compile(r"Copyright (?:\([cC]\)|©|\d{4})|SPDX-License|Licensed under")
 _NOT_PROSE = re.compile(
-    # Examples; tags with their type and name; the name in `name (type): text`.
+    # Examples; tags with their type and name.
     r"^[ \t]*@example\b(?s:.*?)(?=^[ \t]*@|\Z)"
     r"|^[ \t]*[@\\](?:t?param|arg|property|throws|typedef|template|see)\S*(?: +\{.*?\})? +\S+"
     # Orders to tools, and code that was commented out.
@@ -36,8 +40,10 @@ _NOT_PROSE = re.compile(
     r"|[\w.\[\] ]{1,40} [-+:]?= .*|.*(?:[{}]|\);|\):)$|(?:\S+ ){0,2}\S+;$|[\w.]+\(.*\)$)",
     re.MULTILINE,
 )
+# The name in a docstring's `name (type): text`.
 _PARAMETER = re.compile(r"(?<=  )\*{0,2}[a-z_]\w*(?= ?(?:\(.*\))?: )")
 _FENCED = re.compile(r"^[ \t]*```.*?(?:```|\Z)", re.DOTALL | re.MULTILINE)
+_VISIBLE = re.compile(r"\S")
 _FIRST_WORD = re.compile(r"\s*(\w+)")
 
 
@@ -51,22 +57,25 @@ def _comments(lexer: Lexer, block: str) -> tuple[list[tuple[int, int]], bool]:
     """Where the comments and docstrings are, and whether the block is whole."""
     found: list[tuple[int, int]] = []
     whole = not _OPEN_HEREDOC.search(block)
+    last_opener = max((opener.end() for opener in _OPENER.finditer(block)), default=-1)
     # Some lexers know only one line end.
-    for start, kind, text in lexer.get_tokens_unprocessed(block.replace("\r\n", " \n") + _PROBE):
-        if start <= len(block) + 1 < start + len(text):
-            whole &= kind not in String and kind not in Comment
-        if start > len(block):
+    source = block.replace("\r\n", " \n") + _PROBE
+    for start, kind, text in lexer.get_tokens_unprocessed(source) if last_opener >= 0 else ():
+        is_comment = (kind in Comment and kind not in _NOT_COMMENTS) or kind in String.Doc
+        if start > last_opener and not is_comment and kind not in String:
+            break  # Lexing is slow, and there is nothing more to find.
+        if start + len(text) > len(block) + 1:
+            whole &= not is_comment and kind not in String
+        if start >= len(block) + 1:
             break
-        if (kind in Comment and kind not in _NOT_COMMENTS) or kind in String.Doc:
+        if is_comment:
             end = min(start + len(text), len(block))
             # A lexer may give one comment in several tokens.
             if found and found[-1][1] == start and _BLOCK_OPENER.match(block, found[-1][0]):
                 start = found.pop()[0]
-            found.append((start, end))
-    pairs = ((start, block[start:end]) for start, end in found)
-    return [
-        (at + len(t) - len(t.lstrip()), at + len(t.rstrip())) for at, t in pairs if t.strip()
-    ], whole
+            if comment := _VISIBLE.search(block, start, end):
+                found.append((comment.start(), end))
+    return [(start, start + len(block[start:end].rstrip())) for start, end in found], whole
 
 
 def _parse(lexer: Lexer, block: str) -> Parsed:
@@ -90,19 +99,21 @@ def _parse(lexer: Lexer, block: str) -> Parsed:
         elif is_line:
             if second := _SECOND_COMMENT.search(block, start, end):
                 builder.comment(*second.span())
-            for offset, line in lines(blank_out(_SECOND_COMMENT, text)):
-                mark = _LINE_MARK.match(line)
-                skip = mark.end() if mark else 0
-                run.append((line[skip:] + "\n", start + offset + skip))
+            run += _unmarked(blank_out(_SECOND_COMMENT, text), start, _LINE_MARK)
         else:
-            pieces = []
-            for offset, line in lines(blank_out(_BLOCK_MARKS, text)):
-                skip = star.end() if (star := _STAR.match(line)) else 0
-                pieces.append((line[skip:] + "\n", start + offset + skip))
-            _read(builder, pieces, end, hanging=True)
+            _read(builder, _unmarked(blank_out(_BLOCK_MARKS, text), start, _STAR), end, True)
         last = start, end
     _read(builder, run, last[1])
     return builder.parsed(whole)
+
+
+def _unmarked(comment: str, start: int, mark: re.Pattern[str]) -> list[tuple[str, int]]:
+    """A comment's lines and their offsets, less the mark that each may start with."""
+    pieces = []
+    for offset, line in lines(comment):
+        skip = found.end() if (found := mark.match(line)) else 0
+        pieces.append((line[skip:] + "\n", start + offset + skip))
+    return pieces
 
 
 def _read(

@@ -31,7 +31,7 @@ _LINE_START = re.compile(
     r"|:{3,}[^\r\n]*|(?:!!!|\?\?\?\+?|===) [\w\"][^\r\n]*|:[\w-]+:(?=\s)[^\r\n]*|\([\w:.-]+\)="
     r"|(?:import\s+(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{"
     r"|export\s+(?:const|let|default|function|\{)"
-    rf"|\+[-=]{{3,}}[-=+:]*\+){_PARAGRAPH}"  # A fix in a grid table would put its rules out of line.
+    rf"|\+[-=]{{3,}}[-=+:]*\+){_PARAGRAPH}"  # A fix in a grid table would put it out of line.
 )
 _IN_LINE = (
     r"(?P<comment>\{/\*.*?\*/\})"

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lsp_simplify.prose.spans import ProseSpan
+from lsp_simplify.prose.spans import Block, ProseSpan
 
 IGNORE = "simplify ignore"
 
@@ -48,7 +48,7 @@ def aimed(source: str, spans: list[ProseSpan], found: list[Directive]) -> Iterat
 
 
 def silenced(
-    text: str, blocks: list[tuple[int, str, list[ProseSpan]]], found: list[tuple[int, Directive]]
+    text: str, blocks: list[Block], found: list[tuple[int, Directive]]
 ) -> list[tuple[int, int]]:
     """Sorted ranges that don't overlap. Each directive comes with the index of its block."""
     ranges, off = [], None
@@ -74,7 +74,7 @@ def silenced(
     return merged
 
 
-def _span_ends(blocks: list[tuple[int, str, list[ProseSpan]]], first: int) -> Iterator[int]:
+def _span_ends(blocks: list[Block], first: int) -> Iterator[int]:
     for index in range(first, len(blocks)):
         offset, _, spans = blocks[index]
         yield from (offset + span.source_of(len(span.text.rstrip()) - 1) for span in spans)

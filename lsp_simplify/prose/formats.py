@@ -73,7 +73,6 @@ _BY_FILE = {file: name for name, format in FORMATS.items() for file in format.fi
 _BY_ID = {each: name for name, format in FORMATS.items() for each in format.language_ids.split()}
 # These end in .txt, but programs read them.
 _NOT_PROSE = ("cmakelists.txt", "requirements.txt", "constraints.txt", "robots.txt")
-_readers: dict[str, BlockReader] = {}
 
 
 def format_named(name: str) -> Format:
@@ -100,7 +99,4 @@ def format_of(path: str, language_id: str = "", comments: bool = False) -> str |
 
 def ignore_here(format_name: str, text: str, offset: int) -> Insertion | None:
     """Where to insert what, so that the line at an offset is ignored and renders as before."""
-    # Editors ask at every move of the cursor, so what was parsed last time is kept.
-    if format_name not in _readers:
-        _readers[format_name] = BlockReader(format_named(format_name))
-    return _readers[format_name].ignore_here(text, offset)
+    return BlockReader(format_named(format_name)).ignore_here(text, offset)

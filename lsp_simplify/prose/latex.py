@@ -44,7 +44,7 @@ _NOT_TEXT = re.compile(
 )
 _CODE_ENVIRONMENTS = re.compile(
     r".*(?:verbatim|listing|code|math|matrix|picture|tikz|algorithm|example$).*"
-    r"|minted|alltt|comment|filecontents|equation|eqnarray|(?:fl|x*)align(?:at)?|gather|multline"
+    r"|minted|highlighting|knitrout|schunk|alltt|comment|filecontents|equation|eqnarray|(?:fl|x*)align(?:at)?|gather|multline"
     r"|array|cases|split|axis|forest|thebibliography|asy",
     re.IGNORECASE,
 )

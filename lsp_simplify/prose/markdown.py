@@ -93,7 +93,7 @@ class _Reader:
                 elif tag not in _INLINE:
                     self._finish()
                     if kind == "Start" and start == len(self._source) - 1:
-                        return builder.parsed(self._whole)
+                        return builder.parsed(self._whole and not builder.quoted)
                     if kind == "Start":
                         self._open(tag, detail, start, place["end"], events)
                     elif tag == "BlockQuote":

@@ -21,6 +21,9 @@ _TABLE = re.compile(
     r"|^[ \t]*=+(?: +=+)+[ \t]*\r?\n(?:.*?^[ \t]*=+(?: +=+)+[ \t]*\r?$(?!\n[ \t]*\S)|(?P<open>.*))",
     re.MULTILINE | re.DOTALL,
 )
+# It never returns from 100 levels of indentation, and takes the square of a run of blank lines.
+_TOO_DEEP = re.compile(r"(?<![^\r\n])(?:[^\S\r\n]{80}|(?=[^\S\r\n]*\t)[^\S\r\n]{10})[^\r\n]*")
+_LONG_GAP = re.compile(r"(?<=\n)(?:[^\S\n]*+\n){20,}+")
 _TEXT = {"paragraph", "title", "term", "line", "attribution"}
 _CONTAINERS = {"document", "section", "body", "list_item", "definition", "field_body", "ERROR"}
 _CONTAINERS |= {"bullet_list", "enumerated_list", "definition_list", "field_list", "line_block"}
@@ -51,7 +54,8 @@ def parse(block: str, depth: int = 0) -> Parsed:
     builder = SpanBuilder(block)
     whole = not any(table["open"] is not None for table in _TABLE.finditer(block))
     # One byte for each character, so that the parser's offsets are ours.
-    plain = _NOT_ASCII.sub(_stand_in, blank_out(_TABLE, block))
+    plain = blank_out(_TOO_DEEP, blank_out(_TABLE, _NOT_ASCII.sub(_stand_in, block)))
+    plain = _LONG_GAP.sub(lambda gap: "\n".rjust(len(gap[0])), plain)
     stack = [(Parser(_LANGUAGE).parse(plain.encode() + b"\n").root_node, False)]
     while stack:
         node, builder.quoted = stack.pop()

@@ -46,3 +46,7 @@ class ProseSpan:
         quotations = _QUOTATION.finditer(self.text)
         short = [each.span() for each in quotations if len(each[0].split()) <= _LONGEST_LABEL]
         return any(left < end and start < right for left, right in (*self.labels, *short))
+
+
+# A block's offset, text and spans.
+Block = tuple[int, str, list[ProseSpan]]

@@ -7,12 +7,19 @@ from typing import NamedTuple
 from lsp_simplify.prose.builder import Parsed, SpanBuilder
 from lsp_simplify.prose.directives import IGNORE
 from lsp_simplify.prose.spans import ProseSpan
-from lsp_simplify.prose.syntax import BLANK_LINES, Insertion, Syntax, after_word, at_line_end
+from lsp_simplify.prose.syntax import (
+    BLANK_LINES,
+    Insertion,
+    Syntax,
+    after_word,
+    at_line_end,
+    line_above,
+)
 
 _STRING = r"\"(?:\\.|[^\"\\])*\""
 _EVERYWHERE = (
     r"(?P<comment>//[^\r\n]*)|(?P<nested>/\*)"
-    r"|(?P<opaque>(?P<ticks>`{3,}).*?(?P=ticks)|``(?!`)|`[^`\n]+(?:\n[^`\n]+)*`"
+    r"|(?P<opaque>(?P<ticks>`{3,}+).*?(?P=ticks)|``(?!`)|`[^`\n]+(?:\n[^`\n]+)*`"
     r"|\$(?:\\.|[^$\\])*\$)|(?P<unclosed>```.*|\$\s.*)"
 )
 _MARKUP = re.compile(
@@ -148,6 +155,8 @@ class _Reader:
 
 
 def _ignores(block: str, offset: int, span: ProseSpan) -> Iterator[Insertion]:
+    if span.heading:
+        yield line_above(block, offset, f"// {IGNORE}")
     yield at_line_end(block, offset, f"// {IGNORE}")
     yield after_word(block, offset, f"/* {IGNORE} */")
 
