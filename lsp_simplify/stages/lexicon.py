@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from lsp_simplify.words import layout
 from lsp_simplify.words.grammar import GRAMMARS, Swap
-from lsp_simplify.words.pack import Candidate, Entry, Pack, Reading, Word, is_simpler, load_pack
+from lsp_simplify.words.pack import Candidate, Entry, Pack, Reading, Word, load_pack, may_replace
 from lsp_simplify.words.tagger import Tagger, clues
 from lsp_simplify.words.tokens import Token, Tokenizer, fold
 
 _LONGEST_PHRASE = 7
 _NEIGHBOURS = 3
 _LIKELY_READING = 0.08
-_OPENING_QUOTES, _CLOSING_QUOTES = set("\"“‘'"), set("\"”’'")
+_OPENING_QUOTES, _CLOSING_QUOTES = set("\"“‘'«„"), set("\"”’'»“")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -108,8 +108,22 @@ class Lexicon:
         before = [token for token in tokens if token.end <= start]
         target = Token(" ".join(fold(sentence[start:end]).split()), start, end)
         tokens = [*before, target, *(token for token in tokens if token.start >= end)]
-        word = self.pack.word(target.text) or self.pack.guess(target.text)
-        return self._spot(sentence, tokens, len(before), len(before) + 1, word)
+        return self.spot_of(sentence, tokens, len(before), len(before) + 1)
+
+    def spot_of(self, sentence: str, tokens: list[Token], first: int, end: int) -> Spot:
+        """A run of a sentence's tokens, whether or not the pack has it."""
+        text = " ".join(token.text for token in tokens[first:end])
+        word = self.pack.word(text) or self.pack.guess(text)
+        return self._spot(sentence, tokens, first, end, word)
+
+    def tag_among(self, spot: Spot, tags: Sequence[str]) -> str:
+        """The likeliest of these, also for a word that the pack lacks."""
+        if spot.readings or "" in tags:
+            return next((each.tag for each in spot.readings if each.tag in tags), tags[0])
+        before, after = spot.neighbours()
+        found = clues([*before, spot.word.text, *after], len(before), self.pack.word)
+        weights = self._tagger.weigh([Reading(0, tag, 1 / len(tags)) for tag in tags], found)
+        return max(zip(weights, tags, strict=True))[1]
 
     def options(self, spot: Spot, proposed: Sequence[str] = ()) -> list[Option]:
         """The pack's candidates for the spot, then those of a model's words that can go there."""
@@ -128,7 +142,8 @@ class Lexicon:
         return [
             option
             for text, option in found.items()
-            if self.grammar.fits(Swap(before, text, after, option.tag, option.entry.forms))
+            if may_replace(option.word, spot.word)
+            and self.grammar.fits(Swap(before, text, after, option.tag, option.entry.forms))
         ]
 
     def _inflect(self, index: int, tag: str) -> tuple[list[Option], set[str]]:
@@ -146,9 +161,9 @@ class Lexicon:
         return options, banned
 
     def _proposal(self, spot: Spot, readings: Sequence[Reading], text: str) -> Option | None:
-        """A model's word is taken only if it is a simpler dictionary word in the right form."""
+        """A model's word is taken only if it is a decent dictionary word in the right form."""
         word = self.pack.word(text)
-        if not word or not word.flags & layout.IN_DICTIONARY or not is_simpler(word, spot.word):
+        if not word or not word.flags & layout.IN_DICTIONARY:
             return None
         if word.flags & (layout.NEVER_OFFER | layout.OTHER_SPELLING):
             return None

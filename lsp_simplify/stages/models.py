@@ -59,7 +59,7 @@ class ModelStage:
 
     def ask(self, queries: Sequence[Query], progress: Progress = silent) -> list[Any]:
         """The stage's evidence for each query."""
-        queries = [query._replace(sentence=_readable(query.sentence)) for query in queries]
+        queries = [self._as_sent(query) for query in queries]
         keys = [cache.key(self.identity, query) for query in queries]
         answers = self._cache.get(keys)
         missing = list(
@@ -89,6 +89,12 @@ class ModelStage:
                     assert pipe
                     pipe.close()
 
+    def _as_sent(self, query: Query) -> Query:
+        sentence = query.sentence.replace(OPAQUE, "X").encode(errors="replace").decode()
+        # An LLM proposes its own words, so its answers outlive a change of pack.
+        unused = self.name == "llm" and query.candidates
+        return query._replace(sentence=sentence, candidates=[] if unused else query.candidates)
+
     def _exchange(self, request: bytes, progress: Progress) -> list[Any]:
         process = self._process
         with suppress(OSError, ValueError):
@@ -105,10 +111,6 @@ class ModelStage:
             f"The {self.name} model's process stopped. It may have run out of memory; "
             "`lsp-simplify doctor` tests it."
         )
-
-
-def _readable(sentence: str) -> str:
-    return sentence.replace(OPAQUE, "X").encode(errors="replace").decode()
 
 
 def open_stage(name: str, settings: Settings) -> ModelStage:

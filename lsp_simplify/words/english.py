@@ -18,7 +18,7 @@ _VOWEL_SOUND = re.compile(
 )
 _ARTICLES = _words("a an")
 _PRONOUNS = _words("it them him me us you itself themselves himself herself yourself ourselves")
-_PARTICLES = _words("up out off down away back together apart aside forward")
+_PARTICLES = _words("up out off down away back together apart aside forward over around")
 _PREPOSITIONS = _words("of to in on at by for from with into upon about against over as")
 # These take the place of an article, so cannot follow one: `an additional step`.
 _QUANTIFIERS = _words(

@@ -14,6 +14,11 @@ from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.words import layout
 
+# Below this a word is easy at every reader level.
+PLAIN_COMPLEXITY = 0.26
+# Scores closer than this are within their own error.
+_CLEAR_GAIN = 0.025
+
 
 class Reading(NamedTuple):
     """One thing that a word form can be: `utilized` is the past tense of `utilize`."""
@@ -38,14 +43,22 @@ class Difficulty(NamedTuple):
     complexity: float
 
 
-def is_simpler(easy: Word | Difficulty, hard: Word | Difficulty) -> bool:
-    """Scores this close are within their own error, so the commoner or briefer one wins."""
+def may_replace(easy: Word | Difficulty, hard: Word | Difficulty) -> bool:
+    """Whether to rank it at all. A plain word's equally plain synonyms are ranked, not offered."""
     if easy.text.startswith(hard.text):
         return False  # `intro` is rarer than `introduction`, but no harder.
-    if easy.complexity < hard.complexity:
+    if (
+        easy.complexity < hard.complexity
+        or max(easy.complexity, hard.complexity) < PLAIN_COMPLEXITY
+    ):
         return True
+    return easy.complexity < hard.complexity + _CLEAR_GAIN and easy.zipf > hard.zipf
+
+
+def is_clearly_simpler(easy: Word, hard: Word) -> bool:
+    """Fewer words are a gain in themselves, so they need only be no harder."""
     briefer = easy.text.count(" ") < hard.text.count(" ")
-    return easy.complexity < hard.complexity + 0.02 and (easy.zipf > hard.zipf or briefer)
+    return easy.complexity <= hard.complexity - (0 if briefer else _CLEAR_GAIN)
 
 
 def phrase_complexity(scores: list[float]) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import spacy
+from spacy.symbols import NORM, ORTH
 from spacy.tokenizer import Tokenizer as SpacyTokenizer
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 from spacy.vocab import Vocab
@@ -57,6 +58,13 @@ class Tokenizer:
     def __init__(self, language: str) -> None:
         self._rules = spacy.util.get_lang_class(language).Defaults
         self._spacy = self._fresh()
+        # The ends of contractions stand for whole words: `n't` is `not`. `'s` could be any.
+        self._long_forms = {
+            fold(part[ORTH]): part[NORM]
+            for parts in self._rules.tokenizer_exceptions.values()
+            for part in parts[1:]
+            if "'" in part[ORTH] and len(part[ORTH]) > 2 and part.get(NORM, "").isalpha()
+        }
 
     def _fresh(self) -> SpacyTokenizer:
         # A bare vocabulary skips the word attributes that we never read.
@@ -76,7 +84,7 @@ class Tokenizer:
         text = _NOT_PROSE.sub(lambda match: OPAQUE * len(match[0]), sentence)
         places = self._spacy(text.encode(errors="replace").decode()).to_array(["IDX", "LENGTH"])
         return [
-            Token(fold(word), start, start + length)
+            Token(self._long_forms.get(folded := fold(word), folded), start, start + length)
             for start, length in places.tolist()
             if not (word := text[start : start + length]).isspace()
         ]

@@ -15,7 +15,7 @@ from lsp_simplify.training.pack.lexicon import Lemma, Lexicon
 from lsp_simplify.training.pack.tagging import Priors
 from lsp_simplify.training.pack.vectors import Vectors
 from lsp_simplify.words import layout
-from lsp_simplify.words.pack import Difficulty, is_simpler
+from lsp_simplify.words.pack import Difficulty, may_replace
 
 MOST_SENSES = 8
 _NEIGHBOURS = 30
@@ -161,7 +161,7 @@ class Candidates:
             for other, each in found.items()
             if other.text not in banned
             and self._lexicon.never.isdisjoint(other.text.split(" "))
-            and is_simpler(self._difficulty[other], self._difficulty[lemma])
+            and may_replace(self._difficulty[other], self._difficulty[lemma])
         ]
         if not kept:
             return [], []

@@ -23,8 +23,8 @@ from lsp_simplify.words.pack import phrase_complexity
 
 Floats = NDArray[np.floating]
 _TRUST = {"n": 0.9, "x": 0.0}
-# Columns: written frequency of form and family, length, subtitles, channels, CEFR level, rating.
-_STEADY = [0, 2, 3, 9, 17, -5, -2]
+# Columns: written frequency of form and family, length, subtitles, channels, and the three lists.
+_STEADY = [0, 2, 3, 9, 17, -8, -5, -2]
 
 
 class Scores:
@@ -33,25 +33,21 @@ class Scores:
         words = [w for w in lexicon.words if " " not in w and lexicon.main(w) == w]
         lemmas = [usual_reading(word, priors)[0] for word in words]
         self._row = {word: row for row, word in enumerate(words)}
-        meaning = PCA(256, random_state=0).fit_transform(vectors.of(lemmas))
+        meaning = PCA(min(256, len(words)), random_state=0).fit_transform(vectors.of(lemmas))
         counted = self._counted(words, lemmas, priors)
 
         # Rated word lists cover few words. Their ratings, as predicted for all, are features.
-        levels, ratings = sources.cefr(), corpora.word_ratings(sources.data)
-        cefr, rated = (
-            np.array(
-                [known.get(w, known.get(m, np.nan)) for w, m in zip(words, lemmas, strict=True)]
-            )
-            for known in (levels, ratings)
-        )
+        lists = sources.cefr(), corpora.word_ratings(sources.data), sources.labelled_difficulty()
+        pairs = list(zip(words, lemmas, strict=True))
+        rated = [np.array([each.get(w, each.get(m, np.nan)) for w, m in pairs]) for each in lists]
         inputs = np.hstack([counted, meaning * 3])
         _, groups = np.unique(lemmas, return_inverse=True)
-        guesses = [_guess(inputs, known, groups) for known in (cefr, rated)]
-        self._estimated = np.isnan(cefr)
-        self._cefr = np.where(self._estimated, guesses[0].round().clip(1, 6), cefr)
+        guesses = [_guess(inputs, known, groups) for known in rated]
+        self._estimated = np.isnan(rated[0])
+        self._cefr = np.where(self._estimated, guesses[0].round().clip(1, 6), rated[0])
         listed = [
             column
-            for known, guess in zip((cefr, rated), guesses, strict=True)
+            for known, guess in zip(rated, guesses, strict=True)
             for column in (guess, np.where(np.isnan(known), guess, known), np.isnan(known))
         ]
         features = np.hstack([counted, _standard(np.column_stack(listed))])

@@ -33,6 +33,11 @@ class Sources:
                 lemma, pos, grade, senses = cells
                 yield (lemma, pos), grade, [sense.split(",") for sense in senses.split("|")]
 
+    def labelled_difficulty(self) -> dict[str, float]:
+        """From lines of a rating and the words that have it."""
+        rows = (line.split() for line in read_lines(self.labelled_path("difficulty")))
+        return {word: float(rating) for rating, *words in rows for word in words}
+
     def plain_language(self) -> dict[str, list[str]]:
         """From a Markdown table of what not to say and what to say."""
         swaps = {}

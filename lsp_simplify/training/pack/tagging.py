@@ -16,6 +16,7 @@ from lsp_simplify.words.tagger import clues
 Tagged = list[list[tuple[str, str]]]
 Priors = dict[str, list[tuple[Lemma, str, float]]]
 _REST = "X"
+_COMMON = 5.5  # Zipf frequency.
 _SMOOTHING = 3.0
 _LEAST_PRIOR = 0.01
 
@@ -29,7 +30,7 @@ def teacher_tags(lexicon: Lexicon, sentences: list[str]) -> Tagged:
         import spacy
 
         try:
-            nlp = spacy.load(teacher, enable=["tok2vec", "tagger"])
+            nlp = spacy.load(teacher, exclude=["parser", "ner", "lemmatizer"])
         except OSError as error:
             raise SimplifyError(f"first run: python -m spacy download {teacher}") from error
         tagged = [[(t.lower_, t.tag_) for t in doc] for doc in nlp.pipe(sentences, batch_size=256)]
@@ -52,8 +53,10 @@ def priors(lexicon: Lexicon, tagged: Tagged) -> Priors:
     for word in lexicon.words:
         counts, readings = seen[lexicon.main(word)], lexicon.readings.get(word, [])
         labelled = any(lemma.pos == "x" and lemma.grade for lemma, _ in readings)
-        # Without this, `in` would be an inch and `regarding` a verb.
-        if labelled or (word.isalpha() and counts[_REST] >= max(5, 0.7 * counts.total())):
+        # Without this, `in` would be an inch, `is` a plural of `i` and `regarding` a verb.
+        explained = sum(counts[tag] for tag in {tag for _, tag in readings} - {_REST})
+        unexplained = counts.total() - explained if lexicon.zipf(word) >= _COMMON else counts[_REST]
+        if labelled or (word.isalpha() and unexplained >= max(5, 0.7 * counts.total())):
             found[word] = [(lexicon.lemma(lexicon.main(word), "x"), _REST, 1.0)]
         elif readings:
             weights = np.array([_weight(lexicon, lemma, tag) for lemma, tag in readings])
