@@ -86,7 +86,25 @@ def test_a_model_cannot_add_an_opposite_a_slur_a_misspelling_or_the_word_itself(
 
 @pytest.mark.parametrize(
     "phrase",
-    ["an honest", "an hour", "a hard", "a useful", "a usual", "an unusual", "a unique", "an unimportant", "a united", "an urgent", "an ugly", "an upper", "a european", "a one-time", "an onerous", "an easy", "a unanimous"],
+    [
+        "an honest",
+        "an hour",
+        "a hard",
+        "a useful",
+        "a usual",
+        "an unusual",
+        "a unique",
+        "an unimportant",
+        "a united",
+        "an urgent",
+        "an ugly",
+        "an upper",
+        "a european",
+        "a one-time",
+        "an onerous",
+        "an easy",
+        "a unanimous",
+    ],
 )
 def test_the_article_goes_by_sound(phrase):
     article, word = phrase.split()

@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
         predictions.require_pack(gold, settings.pack)
         with open_checker(settings, exact=True) as checker:
             answers = predictions.predict(checker, gold, substitutes=task == "ls")
+            if task == "ls":
+                answers = predictions.with_flags(checker, gold, answers)
     named_mlsp = any(name in args.gold.lower() for name in ("multilex", "mlsp"))
     scoring = args.scoring or ("mlsp" if named_mlsp or gold[0].language else "tsar")
     results = report.by_language(gold, answers, task, keep_target=scoring == "mlsp")

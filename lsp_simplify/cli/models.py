@@ -1,12 +1,16 @@
-"""`lsp-simplify models`: list, pull and remove models."""
+"""`lsp-simplify models`: list, pull, remove and calibrate models."""
 
 import argparse
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
 from lsp_simplify.cli.progress import progress_bar
+from lsp_simplify.errors import SimplifyError
 from lsp_simplify.store import catalogue, install
+
+_LEAST_ROWS = 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +20,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pull.add_argument("name", metavar="NAME", help=", ".join(catalogue.MODELS))
     remove = actions.add_parser("remove", help="delete an installed model")
     remove.add_argument("name", metavar="NAME")
+    fit = actions.add_parser("calibrate", help="fit how much an LLM's score and votes count")
+    fit.add_argument("name", metavar="NAME|GGUF", nargs="?", help="default: the LLM installed last")
+    fit.add_argument(
+        "--data", metavar="FOLDER", type=Path, help="public data, to fit the score too"
+    )
+    fit.add_argument("--rows", type=int, default=500, help="at most this many of each kind (500)")
 
 
 def run(args: argparse.Namespace) -> int:
     if args.action == "pull":
         _pull(args.name)
+    elif args.action == "calibrate":
+        _calibrate(args.name, args.data, args.rows)
     elif args.action == "remove":
         install.remove(args.name)
         print(f"Removed {args.name}.")
@@ -36,6 +48,22 @@ def _pull(name: str) -> None:
         print(f"Kept the {name} that you trained. Remove it first to get the shipped one.")
     else:
         print(f"{name} is installed in {folder}")
+
+
+def _calibrate(name: str | None, data: Path | None, rows: int) -> None:
+    from lsp_simplify import Checker, Settings
+    from lsp_simplify.ranking.weights import save_calibration
+
+    if rows < _LEAST_ROWS:
+        raise SimplifyError(f"--rows must be at least {_LEAST_ROWS}")
+    settings = Settings(stage="llm", model=name)
+    with progress_bar() as progress, Checker(settings, progress=progress) as checker:
+        from lsp_simplify.training.ranker.calibration import calibrate
+
+        fitted = calibrate(checker, data, rows)
+    gguf = catalogue.find_llm(name)
+    assert gguf
+    print(*fitted.report, f"Wrote {save_calibration(gguf, fitted.calibrations)}", sep="\n")
 
 
 def _list() -> None:

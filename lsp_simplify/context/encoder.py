@@ -54,7 +54,7 @@ class Encoder:
         return self.read(queries, self.states(queries), complexity_head)
 
     def states(self, queries: Sequence[Query]) -> Floats:
-        """For each query: the states at its two masks, at the word, and over the sentence."""
+        """For each query: the states at its two masks, and at the word itself."""
         return np.array(list(self._pool.map(self._states, queries)), np.float16).astype(np.float32)
 
     def _states(self, query: Query) -> list[Floats]:
@@ -71,15 +71,12 @@ class Encoder:
             hidden[-1, len(left)],
             hidden[0, past_word + len(self._or)],
             hidden[0, len(left) : past_word].mean(0),
-            hidden[0].mean(0),
         ]
 
     def read(
         self, queries: Sequence[Query], states: Floats, complexity_head: Floats
     ) -> list[ContextEvidence]:
-        complexities = (
-            states[:, 2:].reshape(len(queries), -1) @ complexity_head[1:] + complexity_head[0]
-        )
+        complexities = states[:, 2] @ complexity_head[1:] + complexity_head[0]
         answers = [
             ContextEvidence(complexity=round(each, 4), target=[], fit={})
             for each in complexities.tolist()

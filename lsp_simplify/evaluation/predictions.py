@@ -20,8 +20,8 @@ _MOST_SUBSTITUTES = 10
 class Answer(NamedTuple):
     complexity: float
     substitutes: list[str]
-    offered: bool | None = None
-    """Whether the first substitute makes the editor's confidence cut."""
+    offered: list[str] | None = None
+    """Those that make the editor's confidence cut."""
     flagged: bool | None = None
     """Whether the editor would flag the word, with this row as its document."""
 
@@ -46,24 +46,31 @@ def locate(lexicon: Lexicon, context: str, target: str) -> Spot:
 
 
 def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[Answer]:
-    lexicon, level = checker.ranker.lexicon, checker.settings.level
+    ranker, lexicon = checker.ranker, checker.ranker.lexicon
     cases = [Case(locate(lexicon, row.context, row.target)) for row in rows]
     checker.refine(cases, substitutes)
-    flags = checker.check_all([(row.context, "text") for row in rows if substitutes])
+    if not substitutes:
+        return [Answer(ranker.complexity(case.spot, case.evidence), []) for case in cases]
     answers = []
-    for index, (row, case) in enumerate(zip(rows, cases, strict=True)):
-        if not substitutes:
-            answers.append(Answer(checker.ranker.complexity(case.spot, case.evidence), []))
-            continue
-        assessment, _ = case.verdict(checker.ranker)
+    for row, case in zip(rows, cases, strict=True):
+        assessment, _ = case.verdict(ranker)
         other_spelling = lexicon.scan(row.context, 1).other_spelling > 0
-        words = [
-            fixes.spelled(lexicon, r.option.word.text, other_spelling) for r in assessment.ranked
-        ]
-        offered = bool(policy.offered(assessment, level))
-        flagged = any(f" {row.target} ".lower() in f" {f.word} ".lower() for f in flags[index])
-        answers.append(Answer(assessment.complexity, words[:_MOST_SUBSTITUTES], offered, flagged))
+        ranked, offered = (
+            [fixes.spelled(lexicon, each.option.word.text, other_spelling) for each in group]
+            for group in (assessment.ranked, policy.offered(assessment, checker.settings.level))
+        )
+        answers.append(Answer(assessment.complexity, ranked[:_MOST_SUBSTITUTES], offered))
     return answers
+
+
+def with_flags(checker: Checker, rows: Sequence[Row], answers: Sequence[Answer]) -> list[Answer]:
+    checked = checker.check_all([(row.context, "text") for row in rows])
+    return [
+        answer._replace(
+            flagged=any(f" {row.target} ".lower() in f" {f.word} ".lower() for f in found)
+        )
+        for row, answer, found in zip(rows, answers, checked, strict=True)
+    ]
 
 
 def from_file(

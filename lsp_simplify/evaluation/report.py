@@ -44,8 +44,9 @@ def _substitutes(rows: Sequence[Row], answers: Sequence[Answer], keep_target: bo
             row.target, row.substitutes, answer.substitutes, keep_target
         )
         if answer.offered is not None:
-            one["Coverage after the cut"] = answer.offered
-            one["Precision after the cut"] = one["ACC@1"] if answer.offered else np.nan
+            one["Coverage after the cut"] = bool(answer.offered)
+            first = answer.offered[0] in row.substitutes if answer.offered else np.nan
+            one["Precision after the cut"] = first
             one["Flagged in the editor"] = bool(answer.flagged)
         each.append(one)
     table = np.array([list(one.values()) for one in each], float)

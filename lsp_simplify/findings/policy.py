@@ -9,7 +9,8 @@ from lsp_simplify.words import layout
 
 MOST_SUBSTITUTES = 5
 # The first substitute must be this likely to be right, and any other this likely.
-FIRST_CONFIDENCE = {"learner": 0.6, "general": 0.7, "expert": 0.7}
+FIRST_CONFIDENCE = {"learner": 0.55, "general": 0.7, "expert": 0.7}
+TERM_CAUTION = 0.17
 OTHER_CONFIDENCE = 0.45
 # The models are asked about words that miss a flag by no more than this.
 SHORTLIST_COMPLEXITY_MARGIN = 0.02
@@ -34,10 +35,12 @@ def is_term(spot: Spot, uses: int, words: int) -> bool:
 
 def offered(assessment: Assessment, level: str) -> list[Ranked]:
     """The substitutes that make the confidence cut, in the ranker's order."""
-    ranked = assessment.ranked
-    if not ranked or ranked[0].confidence < FIRST_CONFIDENCE[level]:
+    ranked = plausible(assessment)
+    if not ranked:
         return []
-    return plausible(assessment)
+    # Whether a word is a term of art here is what the evidence is worst at telling.
+    least = FIRST_CONFIDENCE[level] + TERM_CAUTION * (ranked[0].option.grade == "term")
+    return ranked if ranked[0].confidence >= least else []
 
 
 def plausible(assessment: Assessment) -> list[Ranked]:

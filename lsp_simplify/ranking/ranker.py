@@ -9,6 +9,7 @@ from lsp_simplify.ranking.features import Floats
 from lsp_simplify.ranking.weights import Calibrations, Weights, load_weights
 from lsp_simplify.stages.evidence import Evidence, Query
 from lsp_simplify.stages.lexicon import Lexicon, Option, Spot, load_lexicon
+from lsp_simplify.words.pack import is_clearly_simpler
 
 # What only an LLM proposed starts here: last in rank, and with these log-odds of being right.
 _UNSEEN_ODDS = -2.0
@@ -17,7 +18,7 @@ _UNSEEN_ODDS = -2.0
 class Ranked(NamedTuple):
     option: Option
     confidence: float
-    """The estimated chance that it keeps the meaning and the grammar."""
+    """The estimated chance that it keeps meaning and grammar; 0 unless it is clearly simpler."""
 
 
 class Assessment(NamedTuple):
@@ -55,7 +56,8 @@ class Ranker:
             calibration = self.calibrations[evidence.before_llm]
             votes = features.llm_features(spot, options, evidence.llm)
             outputs += votes @ np.array([calibration.rank, calibration.confidence]).T
-        confidences = (1 / (1 + np.exp(-outputs[:, 1]))).tolist()
+        simpler = [is_clearly_simpler(option.word, spot.word) for option in options]
+        confidences = (simpler / (1 + np.exp(-outputs[:, 1]))).tolist()
         order = np.argsort(-outputs[:, 0], kind="stable").tolist()
         ranked = [Ranked(options[index], confidences[index]) for index in order]
         stage = "llm" if evidence.llm else evidence.before_llm

@@ -1,6 +1,7 @@
 """The learned numbers, as they are stored: a language's ranker, and one LLM's calibration."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -58,11 +59,11 @@ def load_weights(language: str) -> Weights:
 class Calibration:
     """What one LLM's evidence adds to the stages before it."""
 
-    score: tuple[float, float, float]
+    score: Sequence[float]
     """Weights of a constant, the complexity so far, and the LLM's score."""
-    rank: tuple[float, float, float, float]
+    rank: Sequence[float]
     """Weights of `llm_features`, added to the rank score."""
-    confidence: tuple[float, float, float, float]
+    confidence: Sequence[float]
     """The same, added to the log-odds."""
 
 
@@ -76,9 +77,14 @@ def calibration_path(gguf: Path) -> Path:
     return gguf.with_suffix(".calibration.json")
 
 
-def save_calibration(gguf: Path, calibrations: Calibrations) -> None:
+def save_calibration(gguf: Path, calibrations: Calibrations) -> Path:
     stored = {"format": 1, "after": {mix: asdict(each) for mix, each in calibrations.items()}}
-    calibration_path(gguf).write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
+    path = calibration_path(gguf)
+    try:
+        path.write_text(json.dumps(stored) + "\n", "utf-8")
+    except OSError as error:
+        raise SimplifyError(f"cannot write {path}: {error.strerror}") from error
+    return path
 
 
 def load_calibration(gguf: Path) -> Calibrations:

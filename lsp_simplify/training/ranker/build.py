@@ -64,12 +64,12 @@ def _evidence(example: Example, mix: str) -> Evidence:
 
 
 def _fit_head(ratings: list[Example], states: Floats) -> Floats:
-    """What the word's and the sentence's states add to the pack's score."""
+    """What the word's state in its sentence adds to the pack's score."""
     train = [index for index, each in enumerate(ratings) if not each.held_out]
     errors = [ratings[i].complexity - ratings[i].case.spot.word.complexity for i in train]
-    inputs = states[train, 2:].reshape(len(train), -1)
+    inputs = states[train, 2]
     spread = inputs.std(0)
-    ridge = Ridge(15_000).fit(inputs / spread, errors)
+    ridge = Ridge(10_000).fit(inputs / spread, errors)
     return np.array([ridge.intercept_, *ridge.coef_ / spread], np.float32)
 
 

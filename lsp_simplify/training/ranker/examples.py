@@ -1,6 +1,7 @@
 """Labelled spots from every permitted source, in the forms that their sentences need."""
 
 import tomllib
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from lsp_simplify.evaluation.predictions import locate
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.stages.lexicon import Lexicon, load_lexicon
 from lsp_simplify.training import corpora, labelled
+from lsp_simplify.words.pack import PLAIN_COMPLEXITY
 
 
 @dataclass
@@ -25,7 +27,9 @@ class Example:
 
 
 class Examples:
-    def __init__(self, recipe_path: Path, data: Path) -> None:
+    """With no folder of public data, only the rows that ship with the recipe."""
+
+    def __init__(self, recipe_path: Path, data: Path | None) -> None:
         self.recipe: dict[str, Any] = tomllib.loads(recipe_path.read_text("utf-8"))
         self._folder, self._data = recipe_path.parent, data
         self._pack_path = self._folder / self.recipe["pack"]
@@ -35,7 +39,7 @@ class Examples:
     def substitutions(self) -> list[Example]:
         written = self._pack_path.parent / self._pack_recipe["labelled"]["sentences"]
         return [
-            *self._public([*corpora.coinco_rows(self._data), *corpora.swords_rows(self._data)]),
+            *(self._public(self._data) if self._data else ()),
             *self._ours("written", written),
             *self._ours("judged", self._folder / self.recipe["judgements"]),
         ]
@@ -50,14 +54,16 @@ class Examples:
                 complexity=row.complexity,
             )
             for split in ("train", "trial")
+            if self._data
             for row in corpora.complex_rows(self._data, split)
         ]
 
-    def _public(self, rows: list[corpora.SubstitutionRow]) -> Iterator[Example]:
+    def _public(self, data: Path) -> Iterator[Example]:
         pack = self.lexicon.pack
-        for row in rows:
+        for row in (*corpora.coinco_rows(data), *corpora.swords_rows(data)):
             word = pack.word(row.word.lower())
-            if not word or word.complexity < self.recipe["least_complexity"]:
+            easy = not word or word.complexity < PLAIN_COMPLEXITY
+            if easy and zlib.crc32(row.word.encode(), row.start) % self.recipe["easy_one_in"]:
                 continue
             tag = self._pack_recipe["inflection"]["same_tag"].get(row.tag, row.tag)
             votes = {
