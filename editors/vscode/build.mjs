@@ -19,12 +19,8 @@ copyFileSync("../../LICENSE", "dist/LICENSE.txt");
 execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir=dist", "../.."], {
   stdio: "inherit",
 });
-// VS Code's page for an extension shows no image from inside the package.
-const readme = readFileSync("README.md", "utf8").replace(
-  "media/screenshot.png",
-  (file) => `data:image/png;base64,${readFileSync(file, "base64")}`,
-);
-writeFileSync("dist/README.md", readme);
+// VS Code's page for an extension shows images from HTTPS only, and would draw ours as broken.
+writeFileSync("dist/README.md", readFileSync("README.md", "utf8").replace(/^!\[.*\s+/m, ""));
 await createVSIX({
   readmePath: "dist/README.md",
   packagePath: "lsp-simplify.vsix",

@@ -122,6 +122,22 @@ class TestInOneWindow:
         assert "planted" not in log
         assert not (folder / "project" / "planted.ran").exists()
 
+    def test_a_program_that_the_user_names_gets_the_settings_before_any_text(self, editor, folder):
+        program = folder / "recorder"
+        machine = folder / "data" / "Machine" / "settings.json"
+        machine.parent.mkdir(exist_ok=True)
+        machine.write_text(json.dumps({"lsp-simplify.server_path": str(program)}))
+        expect(editor.notices).to_contain_text("There is no program at")
+        program.write_text('#!/bin/sh\ntee "$0.log" | lsp-simplify "$@"\n')
+        program.chmod(0o755)
+        editor.open("notes.md")
+        editor.status.click()
+        expect(editor.status).to_contain_text("lexicon")
+        sent = program.with_suffix(".log").read_text(encoding="utf-8")
+        assert sent.index('"stage":"lexicon"') < sent.index("textDocument/didOpen")
+        assert "server_path" not in sent
+        assert "quotes" not in sent  # A default would override the user's simplify.toml.
+
 
 def test_an_untrusted_workspace_is_checked_without_its_settings(
     browser, tmp_path, extensions, editor_env
@@ -134,7 +150,7 @@ def test_an_untrusted_workspace_is_checked_without_its_settings(
         editor.command("Workspaces: Manage Workspace Trust")
         editor.page.locator(".workspace-trust-buttons .monaco-button").first.press("Enter")
         expect(editor.page.get_by_text("You trust this folder")).to_be_visible()
-        editor.page.keyboard.press("Escape")
+        editor.page.locator(".monaco-modal-editor-block .codicon-close").first.click()
         expect(editor.status).to_contain_text("learner")
 
 

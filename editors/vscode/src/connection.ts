@@ -21,6 +21,9 @@ class Client extends lsp.LanguageClient {
 }
 
 export function connect(server: string, programs: Programs, bar: StatusBar): lsp.LanguageClient {
+  // Settings must arrive before any document, or the default stage would start its download.
+  // As initializationOptions they would, but could never be unset again.
+  let configured: Promise<void>;
   const client = new Client(
     SECTION,
     "Simplify",
@@ -28,15 +31,17 @@ export function connect(server: string, programs: Programs, bar: StatusBar): lsp
     {
       documentSelector: selector([...languages.prose, ...languages.code]),
       outputChannel: programs.log,
-      middleware: { workspace: { configuration: ({ items }) => items.map(serverSettings) } },
+      middleware: {
+        didOpen: (document, next) => configured.then(() => next(document)),
+        workspace: { configuration: ({ items }) => items.map(serverSettings) },
+      },
     },
   );
   client.onNotification(`${SECTION}/status`, (status) => bar.update(status));
   client.onDidChangeState(({ newState }) => {
     const starting = newState === lsp.State.Starting;
     bar.setState(starting ? "starting" : newState === lsp.State.Running ? "running" : "stopped");
-    // Ahead of any document. As initializationOptions they could never be unset again.
-    void sendSettings(client);
+    configured = sendSettings(client);
   });
   return client;
 }

@@ -53,7 +53,10 @@ export function activate(context: vscode.ExtensionContext): void {
     const [verb, question] =
       installation.state === "outdated"
         ? ["Update", "Simplify needs to update its server."]
-        : ["Install", "Simplify needs its server. Install it (500 MB) in an environment of its own?"];
+        : [
+            "Install",
+            "Simplify needs its server. Install it (500 MB) in an environment of its own?",
+          ];
     const answer = await vscode.window.showInformationMessage(question, verb, "Set Its Path");
     if (answer === verb) {
       await (installing ??= installation.install().finally(() => (installing = undefined)));
