@@ -127,10 +127,11 @@ class TestInOneWindow:
         machine = folder / "data" / "Machine" / "settings.json"
         machine.parent.mkdir(exist_ok=True)
         machine.write_text(json.dumps({"lsp-simplify.server_path": str(program)}))
+        editor.page.reload()  # VS Code can miss a settings file that another program writes.
+        editor.open("notes.md")
         expect(editor.notices).to_contain_text("There is no program at")
         program.write_text('#!/bin/sh\ntee "$0.log" | lsp-simplify "$@"\n')
         program.chmod(0o755)
-        editor.open("notes.md")
         editor.status.click()
         expect(editor.status).to_contain_text("lexicon")
         sent = program.with_suffix(".log").read_text(encoding="utf-8")
