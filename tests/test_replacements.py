@@ -70,6 +70,12 @@ def test_spelling_follows_the_document(checker):
     assert "behaviour" in suggestions(checker, british, "demeanour")
 
 
+def test_another_spelling_is_no_simpler_word(checker):
+    text = "The programme helps ageing staff, and is air-tight."
+    for word, respelled in (("programme", "program"), ("ageing", "aging")):
+        assert respelled not in suggestions(checker, text, word)
+
+
 def test_a_title_shows_all_that_changes(checker):
     [finding] = checker.check("They built an edifice there.")
     assert finding.substitutes[0].title == "an edifice → a building"

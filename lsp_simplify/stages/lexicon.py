@@ -154,7 +154,7 @@ class Lexicon:
             other = self.pack.entry(candidate.entry)
             # A lemma with one form, such as `authorities`, has its substitutes listed ready-made.
             form = other.lemma if len(entry.forms) == 1 else other.forms.get(tag)
-            if candidate.sources & layout.OPPOSITE:
+            if candidate.sources & layout.BANNED:
                 banned.add(other.lemma)
             elif form and (word := self.pack.word(form)):
                 options.append(Option(word, other, tag, 0.0, entry.grade, candidate))

@@ -27,7 +27,7 @@ NEIGHBOUR = 4
 PLAIN_LIST = 8
 LABELLED = 16
 OTHER_SENSE = 32
-OPPOSITE = 64
+BANNED = 64  # An opposite, or another spelling of the same word.
 
 # A field named after a table is a row's first row there; the next row's is one past its last.
 TABLES = {

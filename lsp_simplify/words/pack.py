@@ -18,6 +18,7 @@ from lsp_simplify.words import layout
 PLAIN_COMPLEXITY = 0.26
 # Scores closer than this are within their own error.
 _CLEAR_GAIN = 0.025
+_GAIN_PER_LETTER = 0.012
 
 
 class Reading(NamedTuple):
@@ -56,9 +57,11 @@ def may_replace(easy: Word | Difficulty, hard: Word | Difficulty) -> bool:
 
 
 def is_clearly_simpler(easy: Word, hard: Word) -> bool:
-    """Fewer words are a gain in themselves, so they need only be no harder."""
-    briefer = easy.text.count(" ") < hard.text.count(" ")
-    return easy.complexity <= hard.complexity - (0 if briefer else _CLEAR_GAIN)
+    """Fewer words are a gain in themselves, and a longer word has to earn its length."""
+    spaces = easy.text.count(" ") - hard.text.count(" ")
+    longer = 0 if spaces else min(max(len(easy.text) - len(hard.text), 0), 3)
+    gain = 0 if spaces < 0 else _CLEAR_GAIN + _GAIN_PER_LETTER * longer
+    return easy.complexity <= hard.complexity - gain
 
 
 def phrase_complexity(scores: list[float]) -> float:

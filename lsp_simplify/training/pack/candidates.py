@@ -21,6 +21,7 @@ MOST_SENSES = 8
 _NEIGHBOURS = 30
 _KEPT, _KEPT_IF_RARE, _RARE_ZIPF = 20, 8, 2.6
 _WEAK = 0.42  # As a prior: about one chance in fifty that anyone would give it.
+_SAME_WORD = 0.9  # LaBSE similarity.
 _ABSENT = 30  # Stands for a place in a list that the candidate is not in.
 
 
@@ -99,24 +100,32 @@ class Candidates:
         )
 
     def ranked(self, lemma: Lemma) -> list[Found]:
-        """The best candidates, then the opposites that a model must never be allowed to add."""
+        """The best candidates, then the respellings and opposites that no model may add."""
         found, features = self._gather(lemma)
+        outline = self._lexicon.outline(lemma.text)
+        respellings = [
+            each.lemma
+            for each in found
+            if each.similarity > _SAME_WORD and self._lexicon.outline(each.lemma.text) == outline
+        ]
         if found:
             logits = self._model.predict(np.array(features, np.float32), raw_score=True)
             for each, logit in zip(found, np.asarray(logits), strict=True):
                 each.prior = min(max((logit + 8) / 10, 0), 1)
+        found = [each for each in found if each.lemma not in respellings]
         found.sort(key=lambda each: (not each.place, -each.prior))
         found = [
             each for rank, each in enumerate(found) if each.place or rank < 5 or each.prior > _WEAK
         ]
         found = found[: _KEPT if lemma.zipf >= _RARE_ZIPF else _KEPT_IF_RARE]
         opposites = [
-            Found(other, layout.OPPOSITE)
+            other
             for other in self._lemmas(sorted(self._opposites(lemma)), lemma.pos)
             if other.zipf >= 4 and " " not in other.text
         ]
-        opposites.sort(key=lambda each: -each.lemma.zipf)
-        return sorted(found, key=lambda each: -each.prior) + opposites[:4]
+        opposites.sort(key=lambda other: -other.zipf)
+        banned = [Found(other, layout.BANNED) for other in respellings + opposites[:4]]
+        return sorted(found, key=lambda each: -each.prior) + banned
 
     def _lemmas(self, texts: Iterable[str], pos: str) -> list[Lemma]:
         lemmas = self._lexicon.lemmas

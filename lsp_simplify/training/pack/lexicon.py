@@ -71,6 +71,12 @@ class Lexicon:
             | layout.OTHER_SPELLING * (word in self.main_spelling)
         )
 
+    def outline(self, word: str) -> str:
+        """What two spellings of a word have in common: `programme` and `program` give `prgrm`."""
+        for old, new in self.recipe["spelling"]["outline"]:
+            word = re.sub(old, new, word)
+        return word
+
     def is_plural(self, lemma: Lemma) -> bool:
         return lemma.pos == "n" and self.recipe["inflection"]["tags"]["n"][0] not in lemma.forms
 
@@ -109,6 +115,9 @@ class Lexicon:
             words = text.split(" ")
             # Of the wordnet's phrases, only short verbs make good substitutes: `find out`.
             if len(words) > 1 and (pos != "v" or len(words) > 2 or self.zipf(words[1]) < 5.5):
+                continue
+            # Its hyphenated words are mostly oddities, and their parts make them look common.
+            if "-" in text:
                 continue
             if self._usable(text, pos) and self.main(text) == text and self.zipf(text) >= rarest:
                 self.lemma(text, pos)
