@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from lsp_simplify.ranking.tallies import ANY, Tallies
 from lsp_simplify.stages.evidence import ContextEvidence, LlmEvidence
 from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
 from lsp_simplify.words import layout
@@ -61,6 +62,18 @@ def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) ->
             np.tile(about_spot, (len(rows), 1)),
         ]
     )
+
+
+def acceptance_features(spot: Spot, options: Sequence[Option], tallies: Tallies) -> Floats:
+    """How each substitute, and the best of them, fared in other sentences; 0 if never judged."""
+    lemma, tag = (spot.entry.lemma, spot.readings[0].tag) if spot.entry else ("", "")
+    judged = tallies.of(lemma, tag)
+    overall = _lean(*judged.get(ANY, (0, 0)))
+    return np.array([(_lean(*judged.get(o.entry.lemma, (0, 0))), overall) for o in options])
+
+
+def _lean(right: int, judged: int) -> float:
+    return (2 * right - judged) / (judged + 2)
 
 
 def context_features(options: Sequence[Option], evidence: ContextEvidence) -> Floats:

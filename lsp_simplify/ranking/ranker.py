@@ -6,6 +6,7 @@ import numpy as np
 
 from lsp_simplify.ranking import features
 from lsp_simplify.ranking.features import Floats
+from lsp_simplify.ranking.tallies import load_tallies
 from lsp_simplify.ranking.weights import Calibrations, Weights, load_weights
 from lsp_simplify.stages.evidence import Evidence, Query
 from lsp_simplify.stages.lexicon import Lexicon, Option, Spot, load_lexicon
@@ -38,10 +39,13 @@ def network_inputs(lexicon: Lexicon, spot: Spot, evidence: Evidence) -> tuple[li
     options = lexicon.options(spot, list(evidence.context["fit"]) if evidence.context else ())
     if not options:
         return [], np.empty((0, 0))
-    inputs = features.lexicon_features(lexicon, spot, options)
+    inputs = [
+        features.lexicon_features(lexicon, spot, options),
+        features.acceptance_features(spot, options, load_tallies(lexicon.language)),
+    ]
     if evidence.context:
-        inputs = np.hstack([inputs, features.context_features(options, evidence.context)])
-    return options, inputs
+        inputs.append(features.context_features(options, evidence.context))
+    return options, np.hstack(inputs)
 
 
 class Ranker:

@@ -1,0 +1,27 @@
+"""How often each swap was judged right in real documents. The judgements are model-labelled."""
+
+from functools import cache
+from pathlib import Path
+
+from lsp_simplify import paths
+
+ANY = "*"
+"""Stands for the best of a word's substitutes, whichever that was."""
+
+
+class Tallies:
+    """Reads rows of `ensure V<TAB>*:5/6,make sure:3/6`: the V is its tags' first letter."""
+
+    def __init__(self, path: Path) -> None:
+        self._rows = dict(line.split("\t") for line in path.read_text("utf-8").splitlines())
+
+    def of(self, lemma: str, tag: str) -> dict[str, tuple[int, int]]:
+        """For each substitute's lemma: how often it was right, and how often it was judged."""
+        row = self._rows.get(f"{lemma} {tag[:1]}")
+        cells = (cell.replace("/", ":").split(":") for cell in row.split(",")) if row else ()
+        return {text: (int(right), int(judged)) for text, right, judged in cells}
+
+
+@cache
+def load_tallies(language: str) -> Tallies:
+    return Tallies(paths.ranker_dir(language) / "tallies.tsv")
