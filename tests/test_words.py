@@ -46,10 +46,16 @@ def test_a_word_that_the_document_keeps_using_is_its_term():
     assert words("The data is mutable.\n\n" * 4, mark_all=True) == []
 
 
+def test_a_specialist_document_keeps_even_the_terms_that_it_uses_once():
+    text = "The order is deterministic."
+    assert words(text, mark_all=True) == ["deterministic"]
+    assert words("The compiler reads a mutable value.\n\n" * 8 + text, mark_all=True) == []
+
+
 def test_each_level_flags_less_than_the_one_before():
-    text = "We obtain food, utilize tools and ameliorate the soil."
-    assert words(text, level="learner") == ["obtain", "utilize", "ameliorate"]
-    assert words(text) == ["utilize", "ameliorate"]
+    text = "We obtain food in order to ameliorate the diet."
+    assert words(text, level="learner") == ["obtain", "in order to", "ameliorate"]
+    assert words(text) == ["in order to", "ameliorate"]
     assert words(text, level="expert") == ["ameliorate"]
 
 

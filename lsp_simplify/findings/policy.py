@@ -1,6 +1,6 @@
 """What is worth a flag: hard for this reader, not one of the document's terms, and fixable."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from lsp_simplify.ranking.ranker import Assessment, Ranked
 from lsp_simplify.settings import LEVELS
@@ -8,13 +8,17 @@ from lsp_simplify.stages.lexicon import Spot
 from lsp_simplify.words import layout
 
 MOST_SUBSTITUTES = 5
-# The first substitute must be this likely to be right, and any other this likely.
-FIRST_CONFIDENCE = {"learner": 0.55, "general": 0.7, "expert": 0.7}
-TERM_CAUTION = 0.17
-OTHER_CONFIDENCE = 0.45
+# How likely the first substitute must be to be right, for a word that is only just hard and for a
+# very hard one. The harder the word, the more a flag is worth even if its fix needs a second look.
+_CONFIDENCE = {"learner": (0.4, 0.2), "general": (0.68, 0.35), "expert": (0.68, 0.35)}
+_JUST_HARD, _VERY_HARD = 0.28, 0.38
+# Whether a word is a term of art here is what the evidence is worst at telling.
+_TERM_CAUTION = 0.1
+_OTHER_CONFIDENCE = 0.45
+_SPECIALIST_REPEATS = 10
 # The models are asked about words that miss a flag by no more than this.
 SHORTLIST_COMPLEXITY_MARGIN = 0.02
-SHORTLIST_CONFIDENCE = 0.3
+_SHORTLIST_CONFIDENCE = 0.12
 
 
 def is_hard(spot: Spot, complexity: float, level: str, thresholds: Mapping[str, float]) -> bool:
@@ -26,24 +30,34 @@ def is_hard(spot: Spot, complexity: float, level: str, thresholds: Mapping[str, 
     return complexity >= thresholds[LEVELS[LEVELS.index(level) - 1]]
 
 
-def is_term(spot: Spot, uses: int, words: int) -> bool:
+def is_term(spot: Spot, uses: int, words: int, specialist: bool = False) -> bool:
     """Whether a document of this length uses the word so often that it must mean to."""
-    if spot.grade == "sure":
-        return False
-    return uses >= (2 if spot.grade == "term" else 3) + words // 40_000
+    if spot.grade == "term":
+        return specialist or uses >= 2
+    return spot.grade != "sure" and uses >= 3 + words // 40_000
+
+
+def is_specialist(terms: Sequence[str]) -> bool:
+    """Given each use of a word that is often a term of art: does the document lean on them?"""
+    return len(terms) - len(set(terms)) >= _SPECIALIST_REPEATS
+
+
+def is_promising(assessment: Assessment) -> bool:
+    return any(each.confidence >= _SHORTLIST_CONFIDENCE for each in assessment.ranked)
 
 
 def offered(assessment: Assessment, level: str) -> list[Ranked]:
     """The substitutes that make the confidence cut, in the ranker's order."""
-    ranked = plausible(assessment)
-    if not ranked:
-        return []
-    # Whether a word is a term of art here is what the evidence is worst at telling.
-    least = FIRST_CONFIDENCE[level] + TERM_CAUTION * (ranked[0].option.grade == "term")
-    return ranked if ranked[0].confidence >= least else []
+    most, least = _CONFIDENCE[level]
+    hardness = (assessment.complexity - _JUST_HARD) / (_VERY_HARD - _JUST_HARD)
+    needed = most - (most - least) * min(max(hardness, 0), 1)
+    ranked = plausible(assessment, min(needed, _OTHER_CONFIDENCE))
+    if ranked and ranked[0].option.grade == "term":
+        needed += _TERM_CAUTION
+    return ranked if ranked and ranked[0].confidence >= needed else []
 
 
-def plausible(assessment: Assessment) -> list[Ranked]:
-    """What hover lists, even where no substitute is sure enough for a flag."""
+def plausible(assessment: Assessment, least: float = _OTHER_CONFIDENCE) -> list[Ranked]:
+    """What hover lists where no substitute is sure enough for a flag."""
     ranked = assessment.ranked[: 2 * MOST_SUBSTITUTES]
-    return [each for each in ranked if each.confidence >= OTHER_CONFIDENCE][:MOST_SUBSTITUTES]
+    return [each for each in ranked if each.confidence >= least][:MOST_SUBSTITUTES]

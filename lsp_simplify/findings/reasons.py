@@ -8,10 +8,10 @@ from lsp_simplify.words import layout
 
 _SOURCES = {
     layout.PLAIN_LIST: "plain-language list",
-    layout.THESAURUS: "WordNet synonym",
-    layout.LABELLED: "model-labelled list",
+    layout.THESAURUS: "WordNet",
+    layout.LABELLED: "built-in list",
 }
-_GOOD_FITS = 3
+_GOOD_FITS = 5
 
 
 def reasons(option: Option, evidence: Evidence) -> tuple[str, ...]:
@@ -23,7 +23,7 @@ def reasons(option: Option, evidence: Evidence) -> tuple[str, ...]:
     if similarity is not None:
         found.append(f"LaBSE {similarity:.2f}")
     fit = evidence.context["fit"] if evidence.context else {}
-    if text in fit and sum(other[0] > fit[text][0] for other in fit.values()) < _GOOD_FITS:
+    if text in fit and sum(other[1] > fit[text][1] for other in fit.values()) < _GOOD_FITS:
         found.append("fits this sentence")
     if evidence.llm and (votes := evidence.llm["votes"].get(text)):
         found.append(f"{votes} of {SAMPLES} votes")

@@ -10,4 +10,4 @@ def message(finding: Finding, level: str) -> str:
     word = " ".join(finding.word.split())
     problem = f"“{word}” may be hard for {READERS[level]}."
     simpler = ", ".join([substitute.text for substitute in finding.substitutes[:_SHOWN]])
-    return f"{problem} Simpler: {simpler}" if simpler else problem
+    return f"{problem} Simpler: {simpler}." if simpler else problem
