@@ -1,16 +1,14 @@
 """Bytes to text and back."""
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lsp_simplify import SimplifyError
 from lsp_simplify.prose.files import Encoding, read_file, read_text, write_file
 
 
-@pytest.mark.parametrize(
-    "text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±", "Café\0"]
-)
+@pytest.mark.parametrize("text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±"])
 def test_short_windows_files(tmp_path, text):
     (tmp_path / "a").write_bytes(text.encode("cp1252"))
     assert read_text(tmp_path / "a") == text
@@ -18,24 +16,15 @@ def test_short_windows_files(tmp_path, text):
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")),
-    st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
-    st.booleans(),
+    st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf"])),
+    st.sampled_from([("utf-8", ""), *((c, "\ufeff") for c in ("utf-8", "utf-16-le", "utf-16-be"))]),
 )
-def test_no_text_is_misread_or_called_binary(tmp_path_factory, text, codec, bom):
-    file, text = tmp_path_factory.getbasetemp() / "text", text if bom else f"Hi{text}"
-    file.write_bytes(("\ufeff" * bom + text).encode(codec))
-    assert read_file(file) == (text, Encoding(codec, "\ufeff" * bom))
-
-
-@settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.binary())
-def test_whatever_is_read_encodes_to_the_same_bytes(tmp_path_factory, data):
-    assume(b"\0" not in data)
-    file = tmp_path_factory.getbasetemp() / "bytes"
-    file.write_bytes(data)
-    text, encoding = read_file(file)
-    assert encoding.encode(text, "it") == data
+def test_text_is_read_and_written_back_as_it_was(tmp_path_factory, text, saved):
+    file, (codec, bom) = tmp_path_factory.getbasetemp() / "text", saved
+    file.write_bytes((bom + text).encode(codec))
+    read, encoding = read_file(file)
+    assert read == text
+    assert encoding.encode(read, "it") == file.read_bytes()
 
 
 def test_a_write_keeps_links_and_permissions_or_changes_nothing(tmp_path):

@@ -1,9 +1,7 @@
 """Reading a user's file as text, and writing it back as it was saved."""
 
 import codecs
-import json
 import os
-import re
 import shutil
 import sys
 import uuid
@@ -11,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import chardet
+
 from lsp_simplify.errors import SimplifyError
 
 MAX_CHARACTERS = 10_000_000
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 class Encoding(NamedTuple):
@@ -46,24 +46,19 @@ def read_file(path: str | Path) -> tuple[str, Encoding]:
     except OSError as error:
         raise SimplifyError(f"cannot read {path}: {error.strerror}") from error
     check_size(len(data) // 4, str(path))
-    text, codec = _decode(data)
-    # A stray NUL, as a paste or a crash can leave, does not make a text binary.
-    if "\0" in text and len(_CONTROL.findall(head := text[:65_536])) > max(1, len(head) // 50):
-        raise SimplifyError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; is it binary?")
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    try:
+        codec = codecs.lookup(found["encoding"] or "").name
+        text = data.decode(codec)
+    except (LookupError, UnicodeDecodeError) as error:
+        raise SimplifyError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252; is it binary?"
+        ) from error
     check_size(len(text), str(path))
-    bom = "\ufeff" * text.startswith("\ufeff")
-    return text[len(bom) :], Encoding(codec, bom)
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    """By rule, since statistical detectors misread short files, or take them for binary."""
-    codec = json.detect_encoding(data).removesuffix("-sig")
-    if codec in ("utf-16", "utf-32"):  # Named with its byte order, a codec leaves the BOM to us.
-        codec += "-le" if data.startswith(codecs.BOM_LE) else "-be"
-    for name in (codec, "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(name), name
-    return data.decode("latin-1"), "latin-1"
+    # Python's `utf-16` writes this machine's byte order, whichever it read.
+    if codec == "utf-16" and data.startswith(codecs.BOM_UTF16_BE):
+        return text, Encoding("utf-16-be", "\ufeff")
+    return text, Encoding("utf-8" if codec == "ascii" else codec)
 
 
 def write_file(path: Path, text: str, encoding: Encoding) -> None:
