@@ -19,17 +19,21 @@ def read_inline(
 ) -> None:
     """Adds a stretch of the source. Each match is opaque, but for the group that it names.
 
-    A group `text…` is prose, `label…` is a label, `comment…` is a comment, `drop…` takes up no
-    room, and `cell…` ends the span.
+    A group `text…` is prose (`text_note`, a footnote, in a span of its own), `label…` is a label,
+    `comment…` is a comment, `drop…` takes up no room, and `cell…` ends the span.
     """
     for match in markup.finditer(builder.source, start, end):
         builder.copy(start, match.start())
         start, group = match.end(), match.lastgroup or ""
         if group.startswith(("text", "label")) and depth < _DEEPEST:
             outer = builder.label
+            if group == "text_note":
+                builder.finish()
             builder.label |= group.startswith("label")
             read_inline(builder, markup, *match.span(group), depth + 1)
             builder.label = outer
+            if group == "text_note":
+                builder.finish()
         elif group.startswith("comment"):
             builder.comment(*match.span(), match[group])
         elif group.startswith("cell"):
