@@ -123,7 +123,9 @@ def test_status_follows_each_document(tmp_path, context_model):
         expected = {"language": "en", "level": "general", "stage": "lexicon", "busy": None}
         assert status(client) == {"uri": plain, **expected}
         client.open("".join(f"We ameliorate plot {n}. " for n in range(10)), hard)
-        status(client, uri=hard, level="expert", stage="context", busy="context stage: 10 to go")
+        status(
+            client, uri=hard, level="expert", stage="context", busy="context stage: 10 words to go"
+        )
         status(client, uri=hard, stage="context", busy=None)
         assert "the word alone" in client.hover(0, 4, plain)
         client.configure(level="learner")

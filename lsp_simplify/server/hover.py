@@ -20,16 +20,20 @@ def hover_text(explanation: Explanation, level: str, markdown: bool) -> str:
     finding = explanation.finding
     verdict = "hard" if level in explanation.hard_for else "fine"
     others = [READERS[each] for each in explanation.hard_for if verdict == "fine"]
+    # Some editors show only the first line.
+    headline = f"{strong(' '.join(finding.word.split()))} is {verdict} for {READERS[level]}"
+    headline += f", but hard for {' and '.join(others)}." if others else "."
+    if finding.substitutes and not explanation.left_alone:
+        best = finding.substitutes[0]
+        headline += f" Try {strong(best.text)} ({best.confidence:.0%} likely to fit)."
     parts = [
-        f"{strong(' '.join(finding.word.split()))}: complexity {finding.complexity:.2f}, "
-        f"{verdict} for {READERS[level]}"
-        + (f", hard for {' and '.join(others)}" if others else ""),
+        headline,
         plain(explanation.definition[:1].upper() + explanation.definition[1:]),
-        _commonness(explanation) + f" Scored from {_EVIDENCE[finding.stage]}.",
+        f"Its complexity is {finding.complexity:.2f} (everyday words are near 0.2, very hard ones "
+        f"over 0.4). {_commonness(explanation)} Scored from {_EVIDENCE[finding.stage]}.",
         f"Not flagged: {explanation.left_alone}." if explanation.left_alone else "",
         "\n".join(
-            f"- {strong(each.text)} ({each.complexity:.2f}), {each.confidence:.0%} likely to fit: "
-            + ", ".join(each.reasons)
+            f"- {strong(each.text)}, complexity {each.complexity:.2f}: {', '.join(each.reasons)}"
             for each in finding.substitutes
         ),
     ]

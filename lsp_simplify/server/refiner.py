@@ -136,7 +136,7 @@ class Refiner:
                 self._flush(stale)
                 return True
             if done + left > _QUIET_CASES[self.name]:
-                self._report(f"{self.name} stage: {left} to go", done / (done + left))
+                self._report(f"{self.name} stage: {left} words to go", done / (done + left))
             queries = [query_for(buffer.document.ranker.lexicon, case.spot) for case in cases]
             answers = await loop.run_in_executor(self._thread, stage.ask, queries, progress)
             if stage is self._stage:

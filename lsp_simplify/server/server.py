@@ -115,7 +115,7 @@ class Server:
                 if changed[key] and changed[key] != (
                     held := getattr(buffer.document.settings, key)
                 ):
-                    text = f"the project's config file sets {key} to {held}, and that comes first."
+                    text = f"{key} stays {held}, as the project's config file sets it."
                     self._notices.once(text, types.MessageType.Info)
 
     def _follow_files(self) -> None:
