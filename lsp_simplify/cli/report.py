@@ -11,8 +11,9 @@ from lsp_simplify.cli.sources import add_sources, read_documents, read_sources
 from lsp_simplify.cli.terminal import inert
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.prose.files import Encoding, write_file
+from lsp_simplify.report import is_report
 from lsp_simplify.report.heat import measure
-from lsp_simplify.report.page import SIGNATURE, render
+from lsp_simplify.report.page import render
 
 _QUIET_CHARACTERS = 200_000  # Less than this takes a second or so, and needs no progress bar.
 
@@ -31,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_output(args.output, args.paths)
     sources, failed = read_sources(args)
-    sources = [source for source in sources if not source.text.startswith(SIGNATURE)]
     if not sources:
         if failed:
             return 2
@@ -66,16 +66,9 @@ def _check_output(output: str, inputs: list[str]) -> None:
     try:
         if not os.path.lexists(path):
             path.parent.stat()  # Better to hear of a missing folder before the work than after.
-        elif not _is_report(path):
+        elif not (path.is_file() and is_report(path)):
             raise SimplifyError(
                 f"{output} exists and is not an earlier report; name another file with --output"
             )
     except OSError as error:
         raise SimplifyError(f"cannot write {output}: {error.strerror}") from error
-
-
-def _is_report(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.read(len(SIGNATURE)) == SIGNATURE

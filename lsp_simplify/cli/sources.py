@@ -1,6 +1,7 @@
 """From a command's arguments to the files that it reads, and to their documents."""
 
 import argparse
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.files import Encoding, read_file
 from lsp_simplify.prose.formats import format_of
+from lsp_simplify.report import is_report
 from lsp_simplify.settings import Settings
 
 
@@ -37,13 +39,19 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(option, action=argparse.BooleanOptionalAction, help=meaning)
     parser.add_argument("--no-config", action="store_true", help="read no config or word list")
     parser.add_argument(
+        "--editor-settings",
+        metavar="JSON",
+        type=_json_object,
+        help="for editor clients: their settings, which a project's config file wins over",
+    )
+    parser.add_argument(
         "--stdin-name", metavar="FILE", help="the file that stdin stands for (default: Markdown)"
     )
 
 
 def read_sources(args: argparse.Namespace) -> tuple[list[Source], bool]:
     """The files to check, and whether any could not be read. Each of those has been reported."""
-    resolver = Resolver(options=options_from(args), files=not args.no_config)
+    resolver = Resolver(args.editor_settings, options_from(args), files=not args.no_config)
     resolver.resolve(None)  # A bad option is an error even where there is no file.
     sources, problems, seen = [], [], set()
 
@@ -61,6 +69,8 @@ def read_sources(args: argparse.Namespace) -> tuple[list[Source], bool]:
     for path, walked in files():
         name = args.stdin_name or path if path == "-" else path
         if absolute(name) in seen or (walked and not format_of(name, comments=True)):
+            continue
+        if walked and is_report(Path(path)):
             continue
         seen.add(absolute(name))
         resolved = resolver.resolve(name)
@@ -89,6 +99,12 @@ def read_documents(sources: list[Source], exact: bool = False) -> list[Document]
     )
     with open_checker(settings, exact) as checker:
         return checker.documents([(each.text, each.format, each.settings) for each in sources])
+
+
+def _json_object(text: str) -> dict[str, object]:
+    if not isinstance(values := json.loads(text), dict):
+        raise argparse.ArgumentTypeError("must be a JSON object")
+    return values
 
 
 def _is_folder(path: str) -> bool:

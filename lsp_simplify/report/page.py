@@ -10,13 +10,11 @@ import jinja2
 
 from lsp_simplify import __version__
 from lsp_simplify.findings.wording import READERS
+from lsp_simplify.report import SIGNATURE
 from lsp_simplify.report.heat import Heat, hardest_words, percent, ranked
 from lsp_simplify.report.passages import parts
 from lsp_simplify.settings import LEVELS
 
-# Every report starts with this, and only a file that does is ever replaced. The second comment
-# keeps `check` from reading a report that lies among the documents.
-SIGNATURE = "<!doctype html>\n<!-- lsp-simplify report -->\n<!-- simplify off -->\n"
 _MOST_HARD_WORDS = 500
 
 

@@ -118,7 +118,7 @@ class TestInOneWindow:
         editor.command("Simplify: Open Word Complexity Report")
         expect(editor.page.locator("iframe.webview")).to_be_visible()
         log = "".join(each.read_text() for each in folder.rglob("Simplify.log"))
-        assert "--stage=lexicon" in log
+        assert '"stage":"lexicon"' in log
         assert "planted" not in log
         assert not (folder / "project" / "planted.ran").exists()
 

@@ -108,7 +108,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (target?: vscode.Uri) => unknown> = {
     chooseLevel,
     downloadModel: () => withServer(downloadModel),
-    openReport: (target) => withServer((server) => openReport(server, programs, bar, target)),
+    openReport: (target) => withServer((server) => openReport(server, programs, target)),
     restart,
     showLog: () => log.show(),
   };

@@ -3,7 +3,6 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { Programs } from "./programs";
 import { SECTION, serverSettings } from "./settings";
-import { Status, StatusBar } from "./status";
 
 // The page would follow the system's theme, not the editor's.
 const THEME = `<style>
@@ -13,12 +12,7 @@ const THEME = `<style>
 </style>`;
 
 /** Reports on a file or folder from the Explorer, else the active file, else the workspace. */
-export async function openReport(
-  server: string,
-  programs: Programs,
-  bar: StatusBar,
-  chosen?: vscode.Uri,
-) {
+export async function openReport(server: string, programs: Programs, chosen?: vscode.Uri) {
   const target = chosen ?? vscode.window.activeTextEditor?.document.uri;
   const targets = target ? [target] : (vscode.workspace.workspaceFolders ?? []).map((f) => f.uri);
   if (!targets.length || targets.some((uri) => uri.scheme !== "file")) {
@@ -42,7 +36,7 @@ export async function openReport(
       ...targets.map((uri) => uri.fsPath),
       "--output",
       page,
-      ...options(bar.of(target)),
+      `--editor-settings=${JSON.stringify(serverSettings())}`,
     ];
     await programs.withProgress("Making the report", (run) => run(server, args));
     const panel = vscode.window.createWebviewPanel(
@@ -55,13 +49,4 @@ export async function openReport(
   } finally {
     await rm(folder, { recursive: true }); // The page holds the user's text.
   }
-}
-
-/** Options win over the project's config, so the level is the one in force where that is known. */
-function options(status?: Status): string[] {
-  const { language, level, stage, model, mark_all, quotes, comments } = serverSettings();
-  const values = { language, level: status?.level ?? level, stage, model };
-  return Object.entries({ ...values, "mark-all": mark_all, quotes, comments })
-    .filter(([, value]) => value)
-    .map(([key, value]) => (value === true ? `--${key}` : `--${key}=${value}`));
 }

@@ -38,10 +38,6 @@ export class StatusBar implements vscode.Disposable {
     this.draw();
   }
 
-  of(uri?: vscode.Uri): Status | undefined {
-    return this.documents.get(`${uri}`);
-  }
-
   dispose(): void {
     vscode.Disposable.from(this.item, ...this.listeners).dispose();
   }
@@ -51,7 +47,7 @@ export class StatusBar implements vscode.Disposable {
     if (!document || !this.isChecked(document)) {
       return this.item.hide();
     }
-    const status = this.of(document.uri);
+    const status = this.documents.get(`${document.uri}`);
     if (status) {
       const { language, level, stage, busy } = status;
       const text = [language, level, stage, busy].filter(Boolean).join(" · ");
