@@ -10,15 +10,15 @@ from lsp_simplify.words import layout
 MOST_SUBSTITUTES = 5
 # How likely the first substitute must be to be right, for a word that is only just hard and for a
 # very hard one. The harder the word, the more a flag is worth even if its fix needs a second look.
-_CONFIDENCE = {"learner": (0.4, 0.2), "general": (0.68, 0.35), "expert": (0.68, 0.35)}
+_CONFIDENCE = {"learner": (0.4, 0.2), "general": (0.65, 0.35), "expert": (0.65, 0.35)}
 _JUST_HARD, _VERY_HARD = 0.28, 0.38
 # Whether a word is a term of art here is what the evidence is worst at telling.
 _TERM_CAUTION = 0.1
-_OTHER_CONFIDENCE = 0.45
+_OTHER_CONFIDENCE = 0.35
 _SPECIALIST_REPEATS = 10
 # The models are asked about words that miss a flag by no more than this.
 SHORTLIST_COMPLEXITY_MARGIN = 0.02
-_SHORTLIST_CONFIDENCE = 0.12
+_SHORTLIST_CONFIDENCE = 0.08
 
 
 def is_hard(spot: Spot, complexity: float, level: str, thresholds: Mapping[str, float]) -> bool:

@@ -46,7 +46,10 @@ def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) ->
     sources_column, grades = table[:, :2].astype(int).T
     prior_column, shares = table[:, 2:4].T
     tag = spot.readings[0].tag if spot.readings else ""
+    following = lexicon.pack.word(spot.after[0].text) if spot.after else None
+    noun_next = sum(r.prior for r in following.readings if r.tag[:2] == "NN") if following else 0
     about_spot = [
+        noun_next * tag.startswith("NN"),  # Half of a compound is seldom free to change.
         prior_column.max(),
         spot.word.zipf,
         " " in spot.word.text,
@@ -69,7 +72,10 @@ def acceptance_features(spot: Spot, options: Sequence[Option], tallies: Tallies)
     lemma, tag = (spot.entry.lemma, spot.readings[0].tag) if spot.entry else ("", "")
     judged = tallies.of(lemma, tag)
     overall = _lean(*judged.get(ANY, (0, 0)))
-    return np.array([(_lean(*judged.get(o.entry.lemma, (0, 0))), overall) for o in options])
+    lemmas = [option.entry.lemma for option in options]
+    return np.array(
+        [(_lean(*judged.get(each, (0, 0))), each in judged, overall) for each in lemmas]
+    )
 
 
 def _lean(right: int, judged: int) -> float:

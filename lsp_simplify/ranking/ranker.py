@@ -41,7 +41,7 @@ def network_inputs(lexicon: Lexicon, spot: Spot, evidence: Evidence) -> tuple[li
         return [], np.empty((0, 0))
     inputs = [
         features.lexicon_features(lexicon, spot, options),
-        features.acceptance_features(spot, options, load_tallies(lexicon.language)),
+        *(features.acceptance_features(spot, options, t) for t in load_tallies(lexicon.language)),
     ]
     if evidence.context:
         inputs.append(features.context_features(options, evidence.context))

@@ -1,4 +1,4 @@
-"""How often each swap was judged right in real documents. The judgements are model-labelled."""
+"""How often each swap is right: as counted in real documents, and as rated. Model-labelled."""
 
 from functools import cache
 from pathlib import Path
@@ -23,5 +23,5 @@ class Tallies:
 
 
 @cache
-def load_tallies(language: str) -> Tallies:
-    return Tallies(paths.ranker_dir(language) / "tallies.tsv")
+def load_tallies(language: str) -> list[Tallies]:
+    return [Tallies(paths.ranker_dir(language) / name) for name in ("tallies.tsv", "ratings.tsv")]

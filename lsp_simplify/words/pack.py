@@ -58,6 +58,10 @@ def may_replace(easy: Word | Difficulty, hard: Word | Difficulty) -> bool:
 
 def is_clearly_simpler(easy: Word, hard: Word) -> bool:
     """Fewer words are a gain in themselves, and a longer word has to earn its length."""
+    if (hard.text.endswith(easy.text) and " " not in hard.text) or easy.text in hard.text.split(
+        "-"
+    ):
+        return False  # A `subclass` is not just a `class`: the part that goes is the point.
     spaces = easy.text.count(" ") - hard.text.count(" ")
     longer = 0 if spaces else min(max(len(easy.text) - len(hard.text), 0), 3)
     gain = 0 if spaces < 0 else _CLEAR_GAIN + _GAIN_PER_LETTER * longer
