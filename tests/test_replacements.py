@@ -19,7 +19,7 @@ from lsp_simplify.words.grammar import Swap
             "She used it while he was (starting|beginning).",
         ),
         ("He utilizes two edifices.", "He uses two buildings."),
-        ("They relinquished it.", "They [a-z]+ it."),
+        ("They relinquished it.", "They ([a-z]+|let go of) it."),
         (
             "We have ascertained the cause.",
             "We have (found out|found|learned|determined) the cause.",
@@ -32,6 +32,10 @@ from lsp_simplify.words.grammar import Swap
         ("She gave a veracious reply.", "She gave (an honest|a truthful) reply."),
         ("Here is an efficacious tip.", "Here is (a useful|an effective) tip."),
         ("It was a more arduous climb.", "It was a (harder|tougher|more difficult) climb."),
+        ("Vitamin A ameliorates it.", "Vitamin A improves it."),
+        ("It was an (arduous) climb.", r"It was a \((hard|difficult|tough)\) climb."),
+        ("It got more and more arduous.", "It got more and more (hard|difficult|tough)."),
+        ("Most arduous climbs end well.", "Most (hard|difficult|tough) climbs end well."),
         ("We met in order to talk prior to lunch.", "We met to talk before lunch."),
         ("The results were deleterious.", "The results were (harmful|damaging|bad)."),
         ("They must adhere to the rules.", "They must (adhere to|follow) the rules."),
@@ -61,6 +65,10 @@ def test_irregular_forms_follow_the_tense(checker):
 def test_a_particle_never_lands_before_a_pronoun(checker):
     assert "find out" in suggestions(checker, "We must ascertain the facts.", "ascertain")
     assert "find out" not in suggestions(checker, "We must ascertain it.", "ascertain")
+
+
+def test_an_adjective_that_only_follows_its_noun_is_not_put_before_one(checker):
+    assert "everywhere" not in suggestions(checker, "We saw the ubiquitous weed.", "ubiquitous")
 
 
 def test_spelling_follows_the_document(checker):

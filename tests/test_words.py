@@ -21,6 +21,11 @@ from lsp_simplify import check
         ("It was a foregone conclusion, and the storm will wreak havoc.", []),
         ("Nous allons voir si le spectacle commence demain avec nos amis.", []),
         ("We utilize it.\n\nСьогодні тепло.", ["utilize"]),
+        ("We utilize kubectl, kubelet and etcd.", ["utilize"]),
+        ("Run docs:utilize now.", []),
+        ("We utilize[^1] it.[^1] Commence now.\n\n[^1]: x", ["utilize", "Commence"]),
+        ("See Table 2. Utilize Docker to build it.", ["Utilize"]),
+        ("- 🐙 (Utilize it.)", ["Utilize"]),
         ("", []),
     ],
 )
@@ -49,7 +54,7 @@ def test_a_word_that_the_document_keeps_using_is_its_term():
 def test_a_specialist_document_keeps_even_the_terms_that_it_uses_once():
     text = "The order is deterministic."
     assert words(text, mark_all=True) == ["deterministic"]
-    assert words("The compiler reads a mutable value.\n\n" * 8 + text, mark_all=True) == []
+    assert words("The algorithm reads a mutable value.\n\n" * 8 + text, mark_all=True) == []
 
 
 def test_each_level_flags_less_than_the_one_before():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from lsp_simplify.prose.spans import OPAQUE
 from lsp_simplify.words import layout
 from lsp_simplify.words.grammar import GRAMMARS, Swap
 from lsp_simplify.words.pack import Candidate, Entry, Pack, Reading, Word, load_pack, may_replace
@@ -13,6 +14,7 @@ from lsp_simplify.words.tokens import Token, Tokenizer, fold
 
 _LONGEST_PHRASE = 7
 _NEIGHBOURS = 3
+_COMMONEST_ZIPF = 6.3
 _LIKELY_READING = 0.08
 _OPENING_QUOTES, _CLOSING_QUOTES = set("\"“‘'«„"), set("\"”’'»“")
 
@@ -198,9 +200,13 @@ class Lexicon:
                 )
             else:
                 opens = not before or before[-1].text in (":", *_OPENING_QUOTES)
+                opens |= not any(
+                    token.text[:1].isalnum() or OPAQUE in token.text for token in tokens[:first]
+                )
                 next_capital = bool(after) and sentence[after[0].start : after[0].end].istitle()
                 is_name = not opens or not sentence[start + 1 : stop].islower()
-                is_name |= next_capital and after[0].text != "i" and end - first == 1
+                padding = word.flags & layout.WORDY or end - first > 1
+                is_name |= next_capital and after[0].text != "i" and not padding
         return Spot(sentence, start, stop, word, readings, entry, before, after, in_title, is_name)
 
     def _phrase(self, tokens: list[Token], first: int) -> tuple[Word, int] | None:
@@ -236,7 +242,9 @@ def _is_mention(spot: Spot) -> bool:
 def _is_foreign(sentence: str, tokens: list[Token], words: list[Word | None]) -> bool:
     """Whether too many ordinary words are missing from the dictionary for this to be ours."""
     known = list(_known(sentence, tokens, words))
-    return known.count(False) >= max(2, 0.35 * len(known))
+    # A list of jargon is still ours if our commonest words hold it together.
+    commonest = sum(1 for word in words if word and word.zipf >= _COMMONEST_ZIPF)
+    return known.count(False) >= max(2, 0.35 * len(known), 2 * commonest)
 
 
 def _known(sentence: str, tokens: list[Token], words: list[Word | None]) -> Iterator[bool]:

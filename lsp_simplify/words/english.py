@@ -24,6 +24,10 @@ _PREPOSITIONS = _words("of to in on at by for from with into upon about against 
 _QUANTIFIERS = _words(
     "enough more less many much most some any several few other all no every each both another"
 )
+_NEVER_BEFORE_A_NOUN = _words("everywhere afraid alike alive alone ashamed asleep awake unable")
+_JOINERS = _PREPOSITIONS | _words("and or but that when if because so than")
+_DEFINITE = _words("the my your his her its our their 's")
+_OPENERS = _words("( [ \" ' “ ‘")
 _DEGREES = {"more": "JJR", "most": "JJS"}
 
 
@@ -43,6 +47,10 @@ class English:
             return False
         if previous in ("more", "most", "less", "least", "very") and words[0] in _QUANTIFIERS:
             return False
+        # `hard to find` and `word for word` cannot stand there either.
+        phrase = len(words) > 2 or words[-1] in _PARTICLES
+        if swap.tag == "JJ" and (phrase or swap.text in _NEVER_BEFORE_A_NOUN):
+            return previous not in _ARTICLES and (following in _JOINERS or not following.isalpha())
         if len(words) > 1 and swap.tag.startswith("VB"):
             if words[-1] in _PARTICLES and following in _PRONOUNS:
                 return False  # `find out it`
@@ -51,12 +59,15 @@ class English:
         return True
 
     def mend(self, swap: "Swap") -> tuple[list[str], str]:
-        before, text, mended = list(swap.before[-2:]), swap.text, []
-        # `more arduous` becomes `harder`.
-        if before and swap.tag == "JJ" and (short := swap.forms.get(_DEGREES.get(before[-1], ""))):
+        before, text, mended = ["", "", *swap.before], swap.text, list[str]()
+        short = swap.forms.get(_DEGREES.get(before[-1], "")) if swap.tag == "JJ" else None
+        # `more arduous` becomes `harder`, but not in `more and more`; `most hills` is a count.
+        if short and (before[-2] != "and" if before[-1] == "more" else before[-2] in _DEFINITE):
             text, mended = short, [""]
             before.pop()
-        if before and before[-1] in _ARTICLES:
+        elif before[-1] in _OPENERS and before[-2] in _ARTICLES:
+            mended = [before.pop()]
+        if before[-1] in _ARTICLES:
             mended.insert(0, "an" if _VOWEL_SOUND.match(text) else "a")
         return mended, text
 

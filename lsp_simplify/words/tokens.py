@@ -15,16 +15,21 @@ from lsp_simplify.prose.spans import OPAQUE
 
 LONGEST_SENTENCE = 1000
 _MOST_STRINGS = 100_000
+_FOOTNOTE = r"\[(?:\^[\w-]+|\d+)\]"
 # After an initial or a short title such as `Mr.`, a full stop ends nothing.
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"'”’)\]]*\s+(?![\sa-z])"
+    r"[.!?](?<!\b[^\W\d]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)"
+    rf"(?:[\"'”’)\]\ufffc]|{_FOOTNOTE})*\s+(?![\sa-z])"
 )
 # Templates, code in backticks, and runs that are plainly an address, a path, a flag or a name
 # in code. Markup aside, these turn up in every format.
 _NOT_PROSE = re.compile(
-    r"\{[^{}]*\}|`[^`]*`|(?<!\S)(?:[(\"']?(?:--?|[#$%.:])\w|\S*?(?:[/\\_@=<>]|::|\w[.(]\w|\w\(\)))\S*"
+    _FOOTNOTE + r"|\{[^{}]*\}|`[^`]*`"
+    r"|(?<!\S)(?:[(\"']?(?:--?|[#$%.:])\w|\S*?(?:[/\\_@=<>]|::|\w[.:(]\w|\w\(\)))\S*"
+    r"|(?<=\w )[A-HJ-Z](?= [a-z])"  # A label, as in `vitamin A helps`, is no article.
 )
 _COMPOUND = re.compile(r"[\w\u00ad\ufffc]+(?:[-‐‑][\w\u00ad\ufffc]+)+$")
+_MARK = r"(?<=[^\ufffc-])\ufffc+"  # What follows a word closely is mostly a footnote's mark.
 _FOLD = str.maketrans("’‐‑", "'--", "\u00ad\u200b\u2060")
 
 
@@ -72,7 +77,7 @@ class Tokenizer:
             Vocab(),
             rules=self._rules.tokenizer_exceptions,
             prefix_search=compile_prefix_regex(self._rules.prefixes or ()).search,
-            suffix_search=compile_suffix_regex(self._rules.suffixes or ()).search,
+            suffix_search=compile_suffix_regex([_MARK, *(self._rules.suffixes or ())]).search,
             infix_finditer=compile_infix_regex(self._rules.infixes or ()).finditer,
             token_match=_COMPOUND.match,
         )
