@@ -197,3 +197,13 @@ def test_a_parser_is_imported_only_when_used():
         "print(*{'tree_sitter', 'pygments', 'pyromark'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""
+
+
+def test_a_fix_never_outgrows_a_titles_underline():
+    [body] = check(
+        "We ascertain the facts.", "rst", stage="lexicon", prefer={"ascertain": "look into all"}
+    )
+    assert body.suggestions[0] == "look into all"
+    text = "We ascertain the facts\n======================\n"
+    [title] = check(text, "rst", stage="lexicon", prefer={"ascertain": "look into all"})
+    assert title.suggestions and max(map(len, title.suggestions)) <= len("ascertain")

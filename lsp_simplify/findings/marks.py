@@ -109,6 +109,8 @@ class Mark:
             model = rule.model if rule else spot
             edits = fixes.sentence_edits(lexicon, model, option, other_spelling)
             placed = [edit for each in edits if (edit := self._in_source(block, each))]
+            if self.span.underlined and sum(len(e.text) - (e.end - e.start) for e in edits) > 0:
+                continue
             if len(placed) == len(edits) and edits[-1].text not in found:
                 found[edits[-1].text] = Substitute(
                     edits[-1].text,

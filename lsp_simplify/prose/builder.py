@@ -41,14 +41,14 @@ class SpanBuilder:
     """Collects the pieces of one span after another.
 
     `label` holds for the pieces added while it is set, `quoted` for the spans finished while it
-    is set, and `heading` for the span under way.
+    is set, and `heading` and `underlined` for the span under way.
     """
 
     def __init__(self, source: str) -> None:
         self.source = source
         self.spans: list[ProseSpan] = []
         self.directives: list[Directive] = []
-        self.label = self.quoted = self.heading = False
+        self.label = self.quoted = self.heading = self.underlined = False
         self._pieces: list[str] = []
         self._cuts: list[int] = []
         self._sources: list[int] = []
@@ -79,10 +79,14 @@ class SpanBuilder:
             text = "".join(self._pieces).replace("\n", " ").replace("\r", " ").replace("\t", " ")
             if not text.isspace():
                 cuts, sources, labels = (*self._cuts,), (*self._sources,), (*self._labels,)
-                self.spans.append(ProseSpan(text, cuts, sources, self.quoted, self.heading, labels))
+                self.spans.append(
+                    ProseSpan(
+                        text, cuts, sources, self.quoted, self.heading, labels, self.underlined
+                    )
+                )
             self._pieces, self._cuts, self._sources, self._labels = [], [], [], []
             self._length = 0
-        self.heading = False
+        self.heading = self.underlined = False
 
     def embed(self, inner: ProseSpan, parsed: Parsed) -> None:
         """Takes in what was parsed from an excerpt, such as an indented note or a comment."""

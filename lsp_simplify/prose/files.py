@@ -41,7 +41,7 @@ def read_text(path: str | Path) -> str:
 def read_file(path: str | Path) -> tuple[str, Encoding]:
     """The text of a file, or of standard input for `-`, with its line ends as they are."""
     try:
-        with sys.stdin.buffer if path == "-" else Path(path).open("rb") as file:
+        with os.fdopen(0, "rb", closefd=False) if path == "-" else Path(path).open("rb") as file:
             data = file.read(4 * MAX_CHARACTERS + 5)
     except OSError as error:
         raise SimplifyError(f"cannot read {path}: {error.strerror}") from error

@@ -83,6 +83,7 @@ def _read_text(builder: SpanBuilder, node: Node) -> None:
     if node.type == "term" and len(source[at : node.end_byte].split()) == 1:
         return  # It is mostly a name in code.
     builder.heading = node.type in ("title", "term")  # Links point at both.
+    builder.underlined = node.type == "title"
     if option := _OPTION_NAMES.match(source, at, node.end_byte):
         at = option.end()
     for child in node.named_children:

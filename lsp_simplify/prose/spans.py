@@ -11,6 +11,7 @@ _QUOTATION = re.compile(
     r"(?<!\w)(?:\"[^\"]*\"|“[^“”]*”|„[^“”]*[“”]|«[^«»]*»|['‘].{1,80}?['’](?!\w))"
 )
 _LONGEST_LABEL = 6  # Words.
+_REACH = 200  # Characters searched on each side, so that a huge paragraph stays quick.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class ProseSpan:
     heading: bool = False
     labels: tuple[tuple[int, int], ...] = ()
     """Where in `text` the markup is bold, or names a key, a button or a menu."""
+    underlined: bool = False
+    """Whether a line of marks under it must be at least as long, so that it may not grow."""
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
         return self.source_of(start), self.source_of(end - 1) + 1
@@ -43,7 +46,8 @@ class ProseSpan:
 
     def is_label(self, start: int, end: int) -> bool:
         """Whether this part of `text` may be the wording of an interface, which must match it."""
-        quotations = _QUOTATION.finditer(self.text)
+        near = max(start - _REACH, 0), end + _REACH
+        quotations = _QUOTATION.finditer(self.text, *near)
         short = [each.span() for each in quotations if len(each[0].split()) <= _LONGEST_LABEL]
         return any(left < end and start < right for left, right in (*self.labels, *short))
 
