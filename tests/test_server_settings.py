@@ -140,3 +140,11 @@ def test_status_does_not_claim_a_missing_model(offline):
         statuses = client.received("lsp-simplify/status")
         assert {each["stage"] for each in statuses} == {"lexicon"}
         assert statuses[-1]["busy"] is None
+
+
+def test_one_bad_key_leaves_the_others_in_force():
+    with Client({"stage": "lexicon", "levl": "expert", "allow": ["utilize"]}) as client:
+        assert "did you mean 'level'" in client.next_warning()
+        assert len(client.open("We utilize it and commence.")) == 1
+        client.configure(allow=[])
+        assert len(client.diagnostics()) == 2

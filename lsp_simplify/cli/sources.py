@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from lsp_simplify.cli.options import add_settings, open_checker, options_from
 from lsp_simplify.cli.terminal import complain
 from lsp_simplify.cli.walk import walk
-from lsp_simplify.config.resolver import Resolver, absolute
+from lsp_simplify.config.resolver import Resolver
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.files import Encoding, read_file
@@ -68,11 +69,11 @@ def read_sources(args: argparse.Namespace) -> tuple[list[Source], bool]:
 
     for path, walked in files():
         name = args.stdin_name or path if path == "-" else path
-        if absolute(name) in seen or (walked and not format_of(name, comments=True)):
+        if os.path.realpath(name) in seen or (walked and not format_of(name, comments=True)):
             continue
         if walked and is_report(Path(path)):
             continue
-        seen.add(absolute(name))
+        seen.add(os.path.realpath(name))
         resolved = resolver.resolve(name)
         if format := "markdown" if name == "-" else resolved.format(name):
             try:

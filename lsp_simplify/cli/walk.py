@@ -22,7 +22,8 @@ def walk(folder: Path, complain: Callable[[str], None]) -> Iterator[Path]:
     root = next((index for index, each in enumerate(above) if (each / ".git").exists()), 0)
     for parent in above[1 : root + 1]:
         rules += _rules(parent)
-    return _walk(folder, rules, complain)
+    # A folder that the user names is meant, even if git ignores it.
+    return _walk(folder, [] if _is_ignored(above[0], "/", rules) else rules, complain)
 
 
 def _walk(folder: Path, rules: _Rules, complain: Callable[[str], None]) -> Iterator[Path]:

@@ -33,24 +33,32 @@ class Configuration:
         return self._resolver.is_stale()
 
     def change(self, values: object) -> dict[str, object]:
-        """Takes the editor's settings, and returns those that are new. Bad ones change nothing."""
-        try:
-            if not (isinstance(values, dict) and isinstance(self._initial, dict)):
-                raise SimplifyError("settings must be an object")
-            Settings.from_mapping(self._initial | values)
-        except SimplifyError as error:
-            self._notices.once(f"{error}. The settings are as they were.")
-            return {}
+        """Takes the editor's settings, and returns those that are new. A bad one is dropped."""
+        initial, values = self._checked(self._initial), self._checked(values)
         model = values.get("model")
-        if model and model != self._initial.get("model") and not self._is_trusted(model):
+        if model and model != initial.get("model") and not self._is_trusted(str(model)):
             self._notices.once(
                 "a workspace can set the editor's settings, so the model's path is not taken "
                 "from them. Put it in your own simplify.toml, or in initializationOptions."
             )
             values = {key: value for key, value in values.items() if key != "model"}
-        before, self._editor = self._editor, self._initial | values
+        before, self._editor = self._editor, initial | values
         self.reload()
         return {key: value for key, value in self._editor.items() if value != before.get(key)}
+
+    def _checked(self, values: object) -> dict[str, object]:
+        if not isinstance(values, dict):
+            self._notices.once("settings must be an object.")
+            return {}
+        good = {}
+        for key, value in values.items():
+            try:
+                Settings.from_mapping({key: value})
+                good[key] = value
+            except SimplifyError as error:
+                self._notices.once(f"{error}. That setting is as it was.")
+                good |= {key: self._editor[key]} if key in self._editor else {}
+        return good
 
     def resolve(self, uri: str) -> Resolved:
         return self._resolver.resolve(self._file(uri))

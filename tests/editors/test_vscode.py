@@ -93,7 +93,7 @@ class TestInOneWindow:
         expect(editor.status).to_contain_text("learner")
         editor.status.click()
         editor.pick("general")
-        expect(editor.notices).to_contain_text("sets level to learner")
+        expect(editor.notices).to_contain_text("level stays learner")
 
     def test_restart_replaces_the_server(self, editor):
         editor.open("notes.md")
