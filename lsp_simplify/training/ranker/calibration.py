@@ -20,6 +20,7 @@ from lsp_simplify.training.ranker.examples import Example, Examples
 
 _FOLDS = 5
 _LEAST_ROWS = 20
+_LEAST_OF_A_SOURCE = 100
 
 
 class Fitted(NamedTuple):
@@ -33,6 +34,7 @@ class _Table(NamedTuple):
     base: Floats
     features: Floats
     labels: Floats
+    sources: NDArray[np.str_]
 
     def rows(self, chosen: NDArray[np.bool_]) -> "_Table":
         return _Table(*(part[chosen] for part in self))
@@ -105,11 +107,13 @@ def _scores(ranker: Ranker, ratings: Sequence[Example], mix: str) -> _Table:
         before = ranker.complexity(each.case.spot, Evidence(evidence.context))
         features.append([1, before, evidence.llm["score"]])
     labels = np.array([each.complexity for each in ratings])
-    return _Table(np.zeros(len(labels)), np.array(features), labels)
+    return _Table(
+        np.zeros(len(labels)), np.array(features), labels, np.array([e.source for e in ratings])
+    )
 
 
 def _options(ranker: Ranker, examples: Sequence[Example], mix: str, output: int) -> _Table:
-    rows = []
+    rows, sources = [], []
     for each in examples:
         spot, evidence = each.case.spot, _evidence(each, mix)
         assert evidence.llm
@@ -119,11 +123,12 @@ def _options(ranker: Ranker, examples: Sequence[Example], mix: str, output: int)
             labels = [given.get(option.word.text, missing) for option in options]
             features = llm_features(spot, options, evidence.llm)
             rows.append(np.column_stack([outputs[:, output], features, labels]))
+            sources.append(each.source)
     table = np.zeros((len(rows), max(map(len, rows), default=0), len(MUTE.rank) + 2))
     table[..., -1] = np.nan
     for index, row in enumerate(rows):
         table[index, : len(row)] = row
-    return _Table(table[..., 0], table[..., 1:-1], table[..., -1])
+    return _Table(table[..., 0], table[..., 1:-1], table[..., -1], np.array(sources))
 
 
 def _outputs(table: _Table, weights: Floats) -> Floats:
@@ -152,7 +157,10 @@ def _logistic(table: _Table, weights: Floats) -> Floats:
 
 
 def _fit_if_better(table: _Table, loss: Loss, measure: Loss, mute: Floats) -> tuple[Floats, str]:
-    """Weights count only if, on rows left out of their fit, they gain more than chance would."""
+    """Weights count only if, on rows left out of their fit, they gain more than chance would.
+
+    That must hold for every source: a model easily learns the habits of one set's annotators.
+    """
     count = len(table.labels)
     if count < _LEAST_ROWS:
         return mute, "no rows, so not used"
@@ -166,6 +174,9 @@ def _fit_if_better(table: _Table, loss: Loss, measure: Loss, mute: Floats) -> tu
         inside = np.arange(count) % _FOLDS == fold
         after[inside] = measure(table.rows(inside), fit(table.rows(~inside)))
     outcome = f"{before.mean():.3f} to {after.mean():.3f} on {count} rows"
-    if (before - after).mean() <= (before - after).std() / np.sqrt(count):
-        return mute, f"{outcome}; no clear gain, so not used"
+    names, sizes = np.unique(table.sources, return_counts=True)
+    for name in names[sizes >= min(_LEAST_OF_A_SOURCE, sizes.max())]:
+        gains = (before - after)[table.sources == name]
+        if gains.mean() <= gains.std() / np.sqrt(len(gains)):
+            return mute, f"{outcome}; no clear gain on the {name} rows, so not used"
     return fit(table), outcome
