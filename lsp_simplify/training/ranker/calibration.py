@@ -37,7 +37,9 @@ class _Table(NamedTuple):
     sources: NDArray[np.str_]
 
     def rows(self, chosen: NDArray[np.bool_]) -> "_Table":
-        return _Table(*(part[chosen] for part in self))
+        return _Table(
+            self.base[chosen], self.features[chosen], self.labels[chosen], self.sources[chosen]
+        )
 
 
 Loss = Callable[[_Table, Floats], Floats]
