@@ -72,10 +72,9 @@ def test_an_adjective_that_only_follows_its_noun_is_not_put_before_one(checker):
 
 
 def test_spelling_follows_the_document(checker):
-    text = "The {} was odd. We saw his demeanor change."
-    assert "behavior" in suggestions(checker, text.format("color"), "demeanor")
-    british = text.format("colour").replace("demeanor", "demeanour")
-    assert "behaviour" in suggestions(checker, british, "demeanour")
+    text = "My {} painted the door. The paint had a pale hue."
+    assert suggestions(checker, text.format("neighbor"), "hue")[0] == "color"
+    assert suggestions(checker, text.format("neighbour"), "hue")[0] == "colour"
 
 
 def test_another_spelling_is_no_simpler_word(checker):
