@@ -5,7 +5,7 @@ import json
 import pytest
 from support import words
 
-from lsp_simplify.prose.formats import ignore_here
+from lsp_simplify.prose.formats import BlockReader, format_named
 
 COMMENTS = {
     "markdown": "<!-- {} -->",
@@ -103,7 +103,10 @@ IGNORED = [
 def test_ignore_here(format, marked, line_end):
     before, new, after = marked.replace("\n", line_end).replace("⟧", "⟦").split("⟦")
     text = before + after
-    assert ignore_here(format, text, text.index("utilize")) == (len(before), new)
+    assert BlockReader(format_named(format)).ignore_here(text, text.index("utilize")) == (
+        len(before),
+        new,
+    )
     assert words(before + new + after, format) == ["commence"]
 
 
@@ -111,11 +114,11 @@ def test_ignore_here(format, marked, line_end):
 def test_ignore_here_keeps_a_notebook_valid(first):
     cell = {"cell_type": "markdown", "source": [first, "We commence now."]}
     text = json.dumps({"cells": [cell]}, indent=1)
-    at, new = ignore_here("notebook", text, text.index("utilize"))
+    at, new = BlockReader(format_named("notebook")).ignore_here(text, text.index("utilize"))
     text = text[:at] + new + text[at:]
     assert "<!-- simplify ignore -->" in json.loads(text)["cells"][0]["source"][0]
     assert words(text, "notebook") == ["commence"]
 
 
 def test_plain_text_has_no_comments():
-    assert ignore_here("text", "We utilize it.", 3) is None
+    assert BlockReader(format_named("text")).ignore_here("We utilize it.", 3) is None

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lsp_simplify.prose.formats import FORMATS, BlockReader, ignore_here
+from lsp_simplify.prose.formats import FORMATS, BlockReader, format_named
 
 COMMON = ["word", " word ", "\n", "\n\n", "\r\n", "\r", " ", "   ", "\t", "é", "🐙", "\0", "\ud800"]
 COMMON += [*'\\*_`$[]{}()|"', "simplify off", "- "]
@@ -45,7 +45,7 @@ def test_any_text_is_read_and_words_point_at_their_source(format, data):
                 start, end = span.source_range(at, at + 4)
                 assert text[offset + start : offset + end] == "word"
                 assert span.offset_at(start) == at
-                if insertion := ignore_here(format, text, offset + start):
+                if insertion := BlockReader(format_named(format)).ignore_here(text, offset + start):
                     reader, (place, new) = BlockReader(FORMATS[format]), insertion
                     reader.read(text[:place] + new + text[place:])
                     assert reader.silenced

@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
     @property
     def source(self) -> int:
-        return self.span.source_range(self.start, self.start + 1)[0]
+        return self.span.source_of(self.start)
 
 
 class Block(NamedTuple):

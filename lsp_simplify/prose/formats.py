@@ -7,9 +7,9 @@ from pkgutil import resolve_name
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.prose.blocks import BlockReader
-from lsp_simplify.prose.syntax import Insertion, Syntax
+from lsp_simplify.prose.syntax import Syntax
 
-__all__ = ["FORMATS", "BlockReader", "Format", "format_named", "format_of", "ignore_here"]
+__all__ = ["FORMATS", "BlockReader", "Format", "format_named", "format_of"]
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,3 @@ def format_of(path: str, language_id: str = "", comments: bool = False) -> str |
     by_id = _BY_ID.get(language_id)
     name = by_id or by_file if by_file in ("text", "notebook") else by_file or by_id
     return name if name and (comments or not FORMATS[name].line_comment) else None
-
-
-def ignore_here(format_name: str, text: str, offset: int) -> Insertion | None:
-    """Where to insert what, so that the line at an offset is ignored and renders as before."""
-    return BlockReader(format_named(format_name)).ignore_here(text, offset)

@@ -3,10 +3,10 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from lsp_simplify import paths
+from lsp_simplify.store.catalogue import Progress
 from lsp_simplify.training import corpora, labelled
 from lsp_simplify.training.pack import tagging
 from lsp_simplify.training.pack.candidates import Candidates
@@ -18,7 +18,7 @@ from lsp_simplify.training.pack.writer import write_pack
 from lsp_simplify.words.pack import Pack
 
 
-def train(recipe_path: Path, data: Path, progress: Callable[[str, float | None], None]) -> Path:
+def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     sources = Sources(recipe_path, data)
     target = paths.PACKS / str(sources.recipe["language"])
     with tempfile.TemporaryDirectory() as scratch:
@@ -31,7 +31,7 @@ def train(recipe_path: Path, data: Path, progress: Callable[[str, float | None],
     return target
 
 
-def build(sources: Sources, folder: Path, progress: Callable[[str, float | None], None]) -> None:
+def build(sources: Sources, folder: Path, progress: Progress) -> None:
     progress("Reading the word lists", None)
     lexicon = Lexicon(sources)
     coinco = [row for row in corpora.coinco_rows(sources.data) if not row.held_out]

@@ -1,12 +1,13 @@
 """LaBSE vectors for words. Embedding is slow, so they are kept between builds."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsp_simplify import paths
+from lsp_simplify.store.catalogue import Progress
 
 _BATCH = 8192
 
@@ -14,9 +15,7 @@ _BATCH = 8192
 class Vectors:
     """Unit vectors for `words`. An interrupted run resumes at its last whole batch."""
 
-    def __init__(
-        self, model: str, words: Iterable[str], progress: Callable[[str, float | None], None]
-    ) -> None:
+    def __init__(self, model: str, words: Iterable[str], progress: Progress) -> None:
         folder = paths.cache_dir() / "vectors" / model.replace("/", "--")
         folder.mkdir(parents=True, exist_ok=True)
         self._known: dict[str, NDArray[np.float16]] = {}
