@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm.merge import MergedWeights
+from lsp_simplify.llm.prompt import TUNING_KEY, Tuning
 from lsp_simplify.llm.vocabulary import add_vocabulary, read_tokenizer
+from lsp_simplify.store.adapters import read_tuning
 
 
 def check_convertible(base: Path) -> None:
@@ -49,6 +51,7 @@ def write_gguf(base: Path, adapter: Path | None, target: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     writer = gguf.GGUFWriter(target, "llama")
     try:
+        writer.add_string(TUNING_KEY, (read_tuning(adapter) if adapter else Tuning.NONE).value)
         _add_shape(writer, config)
         add_vocabulary(writer, base, config)
         kept = {}

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from lsp_simplify.errors import SimplifyError
+from lsp_simplify.store.adapters import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 
-ADAPTER_WEIGHTS = "adapter_model.safetensors"
-_ADAPTER_CONFIG = "adapter_config.json"
 _PEFT_PREFIX = "base_model.model."
 
 
@@ -38,9 +37,9 @@ class MergedWeights:
 
 def _read_adapter(folder: Path, shapes: dict[str, tuple[int, ...]]) -> dict[str, tuple[Any, Any]]:
     """For each adapted weight, two thin matrices whose product is to be added to it."""
-    if not all((folder / file).is_file() for file in (_ADAPTER_CONFIG, ADAPTER_WEIGHTS)):
-        raise SimplifyError(f"{folder} must hold {_ADAPTER_CONFIG} and {ADAPTER_WEIGHTS}.")
-    config = json.loads((folder / _ADAPTER_CONFIG).read_bytes())
+    if not all((folder / file).is_file() for file in (ADAPTER_CONFIG, ADAPTER_WEIGHTS)):
+        raise SimplifyError(f"{folder} must hold {ADAPTER_CONFIG} and {ADAPTER_WEIGHTS}.")
+    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
     file = _open(folder / ADAPTER_WEIGHTS)
     updates = {}
     for key in file.keys():  # noqa: SIM118

@@ -4,22 +4,56 @@
     <alternatives> start, begin</alternatives>
 
 It is one line. The context comes first so that the words of a sentence share a prefix, and a
-space follows a tag so that a word has the same tokens as in running text.
+space follows a tag so that a word has the same tokens as in running text. A model may also be
+trained to write `<analysis> ...</analysis>` before the score.
 """
 
 import re
 import unicodedata
+from collections.abc import Callable, Mapping
+from enum import StrEnum
 
 DIGITS = "12345"
 MAX_ALTERNATIVES = 3
 CONTEXT_CHARACTERS = 400
 END = "</"
-"""Ends the alternatives. The rest of the closing tag says nothing, so it is never generated."""
+"""Ends a field. The rest of the closing tag says nothing, so it is never generated."""
+ANALYSIS_CHARACTERS = 300
+TUNING_KEY = "lsp_simplify.tuning"
+"""Holds a `Tuning` in the metadata of the GGUFs that we write."""
 
 _TARGET_CHARACTERS = 80
 _ALTERNATIVE_CHARACTERS = 40
 _ALTERNATIVE_WORDS = 4
 _NO_BRACKETS = str.maketrans("<>", "‹›")
+
+Tokenize = Callable[[str], list[int]]
+
+
+class Tuning(StrEnum):
+    NONE = "none"
+    """It has never seen this format."""
+    TAGGED = "tagged"
+    ANALYSIS = "analysis"
+    """It writes an analysis before the score. It can also be asked without one."""
+
+
+def tuning_of(metadata: Mapping[str, str]) -> Tuning:
+    """What a GGUF was trained on, by its metadata."""
+    if metadata.get(TUNING_KEY) in list(Tuning):
+        return Tuning(metadata[TUNING_KEY])
+    # Other converters name a model. Ours does not, and its first files had no key.
+    return Tuning.NONE if "general.name" in metadata else Tuning.TAGGED
+
+
+def digit_tokens(tokenize: Tokenize) -> list[int]:
+    """The digits' tokens as they follow a prompt. Alone, SentencePiece puts a space before one."""
+    return [tokenize(score_prompt("", "") + digit)[-1] for digit in DIGITS]
+
+
+def before_digit(tokenize: Tokenize, text: str) -> list[int]:
+    """The tokens of a text that ends in `<score>`, such that the next token is the digit."""
+    return tokenize(text + DIGITS[0])[:-1]
 
 
 def score_prompt(sentence: str, target: str, limit: int = CONTEXT_CHARACTERS) -> str:
@@ -27,6 +61,21 @@ def score_prompt(sentence: str, target: str, limit: int = CONTEXT_CHARACTERS) ->
     target = _inert(target)[: min(limit, _TARGET_CHARACTERS)]
     context = _around(_inert(sentence), target, limit)
     return f"<context> {context}</context><target> {target}</target><score>"
+
+
+def analysis_prompt(prompt: str) -> str:
+    """From a score prompt, the text that an analysis follows, up to its first `<`."""
+    return prompt.removesuffix("<score>") + "<analysis>"
+
+
+def analysis_field(analysis: str) -> str:
+    """What follows `analysis_prompt`."""
+    return f" {_inert(analysis)[:ANALYSIS_CHARACTERS].rstrip()}{END}"
+
+
+def with_analysis(prompt: str, analysis: str) -> str:
+    """A score prompt with an analysis put in. Its next token is still the score."""
+    return f"{analysis_prompt(prompt)}{analysis_field(analysis)}analysis><score>"
 
 
 def shared_part(prompt: str) -> str:

@@ -10,7 +10,7 @@ from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import load_file, save
 from transformers import AutoModelForCausalLM
 
-from lsp_simplify.llm.merge import ADAPTER_WEIGHTS
+from lsp_simplify.store.adapters import ADAPTER_WEIGHTS
 from lsp_simplify.training.lora.batches import Batch, model_inputs
 from lsp_simplify.training.lora.recipe import Recipe
 
