@@ -1,103 +1,144 @@
-"""Asks a GGUF model how hard a word is, and what to write instead."""
+"""Asks a GGUF model how hard words are, and what to write instead."""
 
 import zlib
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lsp_simplify.llm import prompt
-from lsp_simplify.llm.runtime import CONTEXT_TOKENS, Logits, Runtime
+from lsp_simplify.llm.chat import SAMPLE_TOKENS, SAMPLES, TEMPERATURE, Answer, Question, count_votes
+from lsp_simplify.llm.forms import form_for
+from lsp_simplify.llm.runtime import CONTEXT_TOKENS, Runtime, has_gpu
+from lsp_simplify.llm.sampling import Sampling, generate, softmax
 
-SAMPLES = 10
-TEMPERATURE = 0.7
-_SAMPLE_TOKENS = 24
-_SCORE_FIELD_TOKENS = 32
-_PROMPT_TOKENS = CONTEXT_TOKENS - SAMPLES * _SAMPLE_TOKENS - _SCORE_FIELD_TOKENS
+_QUESTION_TOKENS = 750
+_VOTING_TOKENS = SAMPLES * SAMPLE_TOKENS + 32
+_ANALYSIS = Sampling(1, 0, 128, lambda text: "<" in text)
+# llama.cpp allows 256 sequences. For Mistral-7B, these tokens take 0.5 GB.
+_GPU_BRANCHES, _GPU_TOKENS = 200, 4096
 
 
-@dataclass(frozen=True)
-class _Branch:
-    """Samples that have been the same so far, and so are computed once."""
-
-    samples: list[int]
-    text: bytes
+class _Prompt(NamedTuple):
+    question: Question
+    text: str
+    parts: list[list[int]]
+    """The tokens of the examples, of the sentence, and of the rest."""
 
 
 class Llm:
-    """Not for use by two threads at once. Calls about one sentence are fastest in a row."""
+    """Not for use by two threads at once. Questions about one sentence are fastest in a row."""
 
-    def __init__(self, path: Path, threads: int) -> None:
-        self._runtime = Runtime(path, threads, SAMPLES)
-        # Alone, a digit may become a space and a digit. This finds it as it follows a prompt.
-        empty = prompt.score_prompt("", "")
-        self._digits = [self._runtime.tokenize(empty + digit)[-1] for digit in prompt.DIGITS]
+    def __init__(self, path: Path, threads: int, wide: bool | None = None) -> None:
+        """`wide` takes many words in each pass, which pays only on a GPU. That is the default."""
+        self.wide = has_gpu() if wide is None else wide
+        size = (_GPU_BRANCHES, _GPU_TOKENS) if self.wide else (SAMPLES, CONTEXT_TOKENS)
+        self._runtime = Runtime(path, threads, *size)
+        self._form = form = form_for(self._runtime)
+        self._voting = Sampling(
+            SAMPLES,
+            TEMPERATURE,
+            SAMPLE_TOKENS,
+            lambda text: prompt.is_finished(form.listed(text)),
+            prompt.END,
+        )
+        empty = form.score_prompt(Question("", ""), 0)
+        endings = [form.tokenize(empty + digit) for digit in prompt.DIGITS]
+        self._digits = [tokens[-1] for tokens in endings]
         if len(set(self._digits)) < len(prompt.DIGITS):
             raise self._runtime.unusable("has no tokens for the digits 1 to 5")
+        if len(endings[0]) + _QUESTION_TOKENS + _VOTING_TOKENS > self._runtime.tokens:
+            raise self._runtime.unusable("has a chat template that is too long")
+        self._most_tokens = len(endings[0]) + _QUESTION_TOKENS
+        # The last token may merge with the text that follows.
+        self._opening = form.tokenize(form.opening)[:-1] if form.opening else []
+        if self._opening:
+            self._runtime.read([self._opening])
 
-    def score(self, sentence: str, target: str) -> float:
+    def cancel_when(self, is_stale: Callable[[], bool]) -> None:
+        self._runtime.cancel_when(is_stale)
+
+    def score(self, sentence: str, target: str, language: str = "en") -> float:
         """The complexity, from 0 to 1: the exact mean of the model's 1-5 score."""
-        return self._score(self._ask(sentence, target)[1])
+        return self.answer([Question(sentence, target, language, wants_votes=False)])[0].score
 
-    def votes(self, sentence: str, target: str) -> dict[str, int]:
+    def votes(self, sentence: str, target: str, language: str = "en") -> dict[str, int]:
         """How many of ten samples offer each alternative, most votes first."""
-        text, parts = self._ask(sentence, target)
-        text += prompt.score_field(prompt.nearest_digit(self._score(parts)))
-        rest = self._runtime.tokenize(text)[sum(map(len, parts)) :]
-        rng = np.random.default_rng(zlib.crc32(text.encode()))
-        samples = self._sample(self._runtime.read([*parts, rest]), rng)
-        votes = Counter(word for sample in samples for word in prompt.parse_alternatives(sample))
-        del votes[target.strip().lower()]
-        return dict(votes.most_common())
+        return self.answer([Question(sentence, target, language)])[0].votes
 
-    def _ask(self, sentence: str, target: str) -> tuple[str, list[list[int]]]:
-        """The score prompt, and its tokens in two parts: the sentence's, and the target's."""
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        prompts = [self._prompt(question) for question in questions]
+        if self._form.analyses:
+            groups = self._groups(prompts, lambda _: (1, _ANALYSIS.most_tokens + 8))
+            prompts = [each for group in groups for each in self._analysed(group)]
+        groups = self._groups(
+            prompts, lambda q: (SAMPLES + 1, _VOTING_TOKENS) if q.wants_votes else (0, 0)
+        )
+        return [answer for group in groups for answer in self._answer(group)]
+
+    def _prompt(self, question: Question) -> _Prompt:
         limit = prompt.CONTEXT_CHARACTERS
         while True:
-            text = prompt.score_prompt(sentence, target, limit)
-            tokens = self._runtime.tokenize(text + prompt.DIGITS[0])[:-1]
-            if len(tokens) <= _PROMPT_TOKENS:
-                shared = len(self._runtime.tokenize(prompt.shared_part(text)))
-                return text, [tokens[:shared], tokens[shared:]]
+            found = self._before_digit(question, self._form.score_prompt(question, limit))
+            if sum(map(len, found.parts)) <= self._most_tokens:
+                return found
             limit //= 2  # Some scripts take several tokens for each character.
 
-    def _score(self, parts: list[list[int]]) -> float:
-        shares = _softmax(self._runtime.read(parts)[self._digits])
-        return float(shares @ np.linspace(0, 1, len(shares)))
+    def _before_digit(self, question: Question, text: str) -> _Prompt:
+        tokens = prompt.before_digit(self._form.tokenize, text)
+        opening, shared = len(self._opening), len(self._form.tokenize(self._form.shared_part(text)))
+        return _Prompt(question, text, [tokens[:opening], tokens[opening:shared], tokens[shared:]])
 
-    def _sample(self, first: Logits, rng: np.random.Generator) -> list[str]:
-        texts = [""] * SAMPLES
-        branches, logits = [_Branch(list(range(SAMPLES)), b"")], [first]
-        for step in range(_SAMPLE_TOKENS):
-            growing: list[tuple[int, _Branch]] = []
-            for branch, row in zip(branches, logits, strict=True):
-                for token, samples in _draw(row, branch.samples, rng).items():
-                    # A special token ends a sample as the closing tag does.
-                    data = branch.text + (self._runtime.piece(token) or prompt.END.encode())
-                    text = data.decode(errors="replace")
-                    for sample in samples:
-                        texts[sample] = text
-                    if not prompt.is_finished(text):
-                        growing.append((token, _Branch(samples, data)))
-            if not growing:
-                break
-            branches = [branch for _, branch in growing]
-            logits = self._runtime.extend(step, [(token, b.samples) for token, b in growing])
-        return texts
+    def _groups(
+        self, prompts: Sequence[_Prompt], more: Callable[[Question], tuple[int, int]]
+    ) -> Iterator[list[_Prompt]]:
+        """As many as fit at once, given the sequences and tokens that each will go on to need."""
+        room = np.array([self._runtime.sequences - 1, self._runtime.tokens - len(self._opening)])
+        group: list[_Prompt] = []
+        left = room
+        for each in prompts:
+            _, sentence, rest = each.parts
+            own = np.add(more(each.question), (1, len(rest)))
+            alone = own + np.array([1, len(sentence)])
+            needs = own if group and group[-1].parts[1] == sentence else alone
+            if group and not (self.wide and (needs <= left).all()):
+                yield group
+                group, left, needs = [], room, alone
+            group.append(each)
+            left = left - needs
+        if group:
+            yield group
+
+    def _analysed(self, group: Sequence[_Prompt]) -> list[_Prompt]:
+        starts = []
+        for each in group:
+            tokens = self._form.tokenize(prompt.analysis_prompt(each.text))
+            starts.append([*each.parts[:2], tokens[sum(map(len, each.parts[:2])) :]])
+        written = generate(self._runtime, self._runtime.read_all(starts), _rngs(group), _ANALYSIS)
+        return [
+            self._before_digit(each.question, prompt.with_analysis(each.text, text.split("<")[0]))
+            for each, [text] in zip(group, written, strict=True)
+        ]
+
+    def _answer(self, group: Sequence[_Prompt]) -> list[Answer]:
+        texts = self._runtime.read_all([each.parts for each in group])
+        values = np.linspace(0, 1, len(self._digits))
+        answers = [Answer(float(softmax(t.logits[self._digits]) @ values), {}) for t in texts]
+        voting = [pair for pair in zip(group, answers, strict=True) if pair[0].question.wants_votes]
+        if not voting:
+            return answers
+        starts = []
+        for each, answer in voting:
+            text = each.text + self._form.score_field(prompt.nearest_digit(answer.score))
+            starts.append([*each.parts, self._form.tokenize(text)[sum(map(len, each.parts)) :]])
+        rngs = _rngs([each for each, _ in voting])
+        written = generate(self._runtime, self._runtime.read_all(starts), rngs, self._voting)
+        for (each, answer), samples in zip(voting, written, strict=True):
+            answer.votes.update(count_votes(map(self._form.listed, samples), each.question.target))
+        return answers
 
 
-def _draw(logits: Logits, samples: list[int], rng: np.random.Generator) -> dict[int, list[int]]:
-    """Draws a next token for each sample, and groups the samples by token."""
-    tokens = rng.choice(len(logits), len(samples), p=_softmax(logits / TEMPERATURE))
-    drawn: dict[int, list[int]] = {}
-    for sample, token in zip(samples, tokens, strict=True):
-        drawn.setdefault(int(token), []).append(sample)
-    return drawn
-
-
-def _softmax(logits: Logits) -> NDArray[np.float64]:
-    weights: NDArray[np.float64] = np.exp(logits - logits.max(), dtype=np.float64)
-    weights /= weights.sum()
-    return weights
+def _rngs(prompts: Sequence[_Prompt]) -> list[np.random.Generator]:
+    """Seeded by the prompt, so that a word's votes do not depend on its neighbours'."""
+    return [np.random.default_rng(zlib.crc32(each.text.encode())) for each in prompts]
