@@ -13,13 +13,14 @@ from lsp_simplify.evaluation.predictions import locate
 from lsp_simplify.evaluation.rows import read_rows
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.stages.evidence import Evidence
+from lsp_simplify.stages.lexicon import load_lexicon
 
 MEASURES = ("ACC@1", "Acc@1@top1", "MAP@3")
 
 
 def rankings(ranker, case):
     def best(key):
-        return sorted(ranker.lexicon.options(case.spot), key=key, reverse=True)
+        return sorted(case.spot.lexicon.options(case.spot), key=key, reverse=True)
 
     def ranked(evidence):
         return [each.option for each in ranker.assess(case.spot, evidence).ranked]
@@ -43,7 +44,7 @@ def rankings(ranker, case):
 
 rows, results = read_rows(sys.argv[1], "ls", answered=True), {}
 with Checker(Settings(stage="llm")) as checker:
-    cases = [Case(locate(checker.ranker.lexicon, row.context, row.target)) for row in rows]
+    cases = [Case(locate(load_lexicon("en"), row.context, row.target)) for row in rows]
     checker.refine(cases)
 for row, case in zip(rows, cases, strict=True):
     for name, options in rankings(checker.ranker, case).items():

@@ -17,7 +17,7 @@ from statistics import median
 from lsp_simplify import Settings
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.formats import BlockReader, format_named
-from lsp_simplify.ranking.ranker import load_ranker
+from lsp_simplify.ranking.ranker import Ranker
 
 LIMIT = 3
 PACKAGES = [
@@ -80,7 +80,7 @@ def measure(text: str, format: str) -> tuple[int, float, float]:
     checks, keystrokes = [], []
     for _ in range(5):
         start = time.process_time()
-        document = Document(load_ranker(settings.pack), settings, format)
+        document = Document(Ranker(), settings, format)
         document.update(text)
         document.findings()
         checks.append(time.process_time() - start)

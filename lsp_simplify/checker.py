@@ -2,7 +2,8 @@
 
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -13,10 +14,11 @@ from lsp_simplify.findings.document import Document
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.findings.types import Explanation, Finding
 from lsp_simplify.prose.files import check_size, read_text
-from lsp_simplify.ranking.ranker import load_ranker, query_for
+from lsp_simplify.ranking.ranker import Ranker, query_for
 from lsp_simplify.settings import Settings
-from lsp_simplify.stages.models import ModelStage, open_stage, silent
+from lsp_simplify.stages.models import WORKERS, ModelStage, open_stage, silent
 from lsp_simplify.store import catalogue
+from lsp_simplify.words.languages import lacking
 
 _QUIET_SECONDS = 1.5  # A run this short needs no progress bar.
 
@@ -36,17 +38,13 @@ class Checker:
         warn: Callable[[str], None] = warnings.warn,
     ) -> None:
         self.settings = settings = settings or Settings()
-        self.ranker = load_ranker(settings.pack)
+        self.ranker = Ranker()
         self._progress, self._warn = progress, warn
-        self._stages = [open_stage(name, settings) for name in settings.batch_stages]
-        for stage in list(self._stages):
-            self.ranker.calibrations |= stage.calibrations
-            # Whether a run fails must not depend on what happens to be in the text.
-            if stage.name == "llm" or not catalogue.installed(stage.name):
-                try:
-                    stage.start(progress)
-                except SimplifyError as error:
-                    self._give_up(stage, error)
+        self._stages: dict[str, ModelStage | None] = {}  # By worker. None for one that failed.
+        self._told: set[str] = set()
+        if lacking(settings.language):
+            raise SimplifyError(lacking(settings.language))
+        self._stages_for({settings.language} - {"auto"})
 
     def check(self, text: str, format: str = "markdown") -> list[Finding]:
         return self.check_all([(text, format)])[0]
@@ -73,23 +71,30 @@ class Checker:
             documents[-1].update(text)
             if time.monotonic() - started > _QUIET_SECONDS and len(texts) > 1:
                 self._progress(f"Reading {len(texts):,} files", len(documents) / len(texts))
-        for stage in list(self._stages):
+        for language in {each for document in documents for each in document.languages}:
+            if lacking(language) and language not in self._told:
+                self._told.add(language)
+                self._give_up(SimplifyError(lacking(language)), "That text is not checked.")
+        mains = {each.language for each in documents if each.language in each.languages}
+        self._stages_for(mains)
+        for worker, (name, languages) in WORKERS.items():
             cases = [
                 case
                 for each in documents
-                if stage.name in each.settings.batch_stages
-                for _, case in each.waiting_for(stage.name)
+                if name in each.settings.batch_stages
+                for _, case in each.waiting_for(name, languages)
             ]
-            self._ask(stage, cases, substitutes=True)
+            self._ask(worker, cases, substitutes=True)
         return documents
 
     def refine(self, cases: Sequence[Case], substitutes: bool = True) -> None:
         """Gets every stage's evidence for the cases."""
-        for stage in list(self._stages):
-            self._ask(stage, cases, substitutes)
+        for worker, (_, languages) in WORKERS.items():
+            own = [case for case in cases if case.spot.lexicon.language in languages]
+            self._ask(worker, own, substitutes)
 
     def close(self) -> None:
-        for stage in self._stages:
+        for stage in filter(None, self._stages.values()):
             stage.close()
 
     def __enter__(self) -> Self:
@@ -98,23 +103,42 @@ class Checker:
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         self.close()
 
-    def _ask(self, stage: ModelStage, cases: Sequence[Case], substitutes: bool) -> None:
-        queries = [query_for(self.ranker.lexicon, case.spot, substitutes) for case in cases]
-        try:
-            answers = stage.ask(queries, self._progress)
-        except SimplifyError as error:
-            self._give_up(stage, error)
-        else:
-            for case, answer in zip(cases, answers, strict=True):
-                case.learn(stage.name, answer)
+    def _stages_for(self, languages: set[str]) -> None:
+        """Whether a run fails must not depend on which words happen to be in the text."""
+        for worker, (name, served) in WORKERS.items():
+            if name == "llm" or any(each in served and not lacking(each) for each in languages):
+                self._stage(worker)
 
-    def _give_up(self, stage: ModelStage, error: SimplifyError) -> None:
+    def _stage(self, worker: str) -> ModelStage | None:
+        if worker not in self._stages and WORKERS[worker][0] in self.settings.batch_stages:
+            stage = self._stages[worker] = open_stage(worker, self.settings)
+            self.ranker.calibrations |= stage.calibrations
+            if stage.name == "llm" or not catalogue.installed(worker):
+                with self._or_without(stage):
+                    stage.start(self._progress)
+        return self._stages.get(worker)
+
+    def _ask(self, worker: str, cases: Sequence[Case], substitutes: bool) -> None:
+        if cases and (stage := self._stage(worker)):
+            queries = [query_for(case.spot, substitutes) for case in cases]
+            with self._or_without(stage):
+                for case, answer in zip(cases, stage.ask(queries, self._progress), strict=True):
+                    case.learn(stage.name, answer)
+
+    @contextmanager
+    def _or_without(self, stage: ModelStage) -> Iterator[None]:
+        try:
+            yield
+        except SimplifyError as error:
+            stage.close()
+            self._give_up(error, "Using the lexicon stage alone.")
+            self._stages[stage.worker] = None
+
+    def _give_up(self, error: SimplifyError, instead: str) -> None:
         if self.settings.stage or self.settings.model:
             self.close()
             raise error
-        stage.close()
-        self._stages.remove(stage)
-        self._warn(f"{error} Using the lexicon stage alone.")
+        self._warn(f"{error} {instead}")
 
 
 def check(text: str, format: str = "markdown", **settings: Any) -> list[Finding]:

@@ -14,7 +14,7 @@ HEAD_FILE = "complexity-head.npy"
 
 def ranker_dir(language: str) -> Path:
     """The folder of a language's ranker weights, and of its `HEAD_FILE`."""
-    return SHIPPED / f"{language}-ranker"
+    return SHIPPED / ("en-ranker" if language == "en" else "multilingual-ranker")
 
 
 def models_dir() -> Path:

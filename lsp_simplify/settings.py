@@ -6,30 +6,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
+from lsp_simplify.levels import level_names
+from lsp_simplify.words.languages import LANGUAGES
 
-# The languages of MLSP 2024, by the names that its files use.
-LANGUAGES = {
-    "ca": "Catalan",
-    "de": "German",
-    "en": "English",
-    "es": "Spanish",
-    "fil": "Filipino",
-    "fr": "French",
-    "it": "Italian",
-    "ja": "Japanese",
-    "pt": "Portuguese",
-    "si": "Sinhala",
-}
-LEVELS = ("learner", "general", "expert")
 STAGES = ("lexicon", "context", "llm")
 # A swap is written into documents of any format, so it may hold nothing that could be markup.
 _PLAIN_WORDS = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
-
-
-def packed_languages() -> list[str]:
-    return sorted(pack.parent.name for pack in paths.PACKS.glob("*/pack.json"))
 
 
 @dataclass(frozen=True)
@@ -49,7 +32,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         one_of("language", self.language, ("auto", *LANGUAGES))
-        one_of("level", self.level, LEVELS)
+        one_of("level", self.level, level_names())
         if self.stage is not None:
             one_of("stage", self.stage, STAGES)
         if not isinstance(self.model, str | None):
@@ -60,11 +43,6 @@ class Settings:
         for name in ("allow", "hard"):
             object.__setattr__(self, name, frozenset(strings(name, getattr(self, name))))
         object.__setattr__(self, "prefer", _swaps(self.prefer))
-        if self.language not in ("auto", *packed_languages()):
-            raise SimplifyError(
-                f"there is no {LANGUAGES[self.language]} pack; "
-                f"this release reads: {', '.join(packed_languages())}"
-            )
 
     @classmethod
     def from_mapping(cls, values: Mapping[str, object]) -> "Settings":
@@ -94,11 +72,6 @@ class Settings:
     def batch_stages(self) -> tuple[str, ...]:
         """The model stages, up to that one."""
         return STAGES[1 : STAGES.index(self.batch_stage) + 1]
-
-    @property
-    def pack(self) -> str:
-        """The pack to read the text with. English is the only one that `auto` can choose."""
-        return "en" if self.language == "auto" else self.language
 
 
 KEYS = tuple(each.name for each in fields(Settings))

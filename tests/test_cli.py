@@ -56,7 +56,7 @@ def test_files_as_people_save_them_give_the_same_findings(tmp_path):
         (["check", "binary.md"], "binary"),
         (["check", "huge.md"], "limit"),
         (["check", "--language", "klingon", "a.md"], "unknown language"),
-        (["check", "--language", "si", "a.md"], "Sinhala"),
+        (["check", "--language", "xx", "a.md"], "language"),
         (["check", "--level", "genral", "a.md"], "did you mean 'general'"),
         (["check", "--stage", "best", "a.md"], "unknown stage"),
         (["check", "--model", "none.gguf", "a.md"], "lsp-simplify: "),

@@ -13,7 +13,9 @@ from lsp_simplify import Settings, SimplifyError, settings_for
 from lsp_simplify.config.config_file import OVERRIDE_KEYS, TOP_KEYS
 from lsp_simplify.config.resolver import Resolver
 from lsp_simplify.config.word_lists import add_words, read_words
-from lsp_simplify.settings import LEVELS, STAGES, packed_languages
+from lsp_simplify.levels import LEVELS
+from lsp_simplify.settings import STAGES
+from lsp_simplify.words.languages import packed_languages
 
 BY_PATH = """
 level = "learner"

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from lsp_simplify import Settings
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.lines import Lines
-from lsp_simplify.ranking.ranker import load_ranker
+from lsp_simplify.ranking.ranker import Ranker
+from lsp_simplify.stages.lexicon import load_lexicon
 
 ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 seeded = settings(max_examples=300, derandomize=True, deadline=None)
@@ -25,7 +26,7 @@ def place(text, fraction, length):
 
 
 def document():
-    return Document(load_ranker("en"), Settings(), "markdown")
+    return Document(Ranker(), Settings(), "markdown")
 
 
 @seeded
@@ -86,7 +87,7 @@ def test_only_the_edited_sentence_is_scored_again(monkeypatch):
     text = "".join(f"We utilize tool {n}. It is arduous work, part {n}.\n\n" for n in range(300))
     edited = document()
     edited.update(text)
-    lexicon, scanned = load_ranker("en").lexicon, []
+    lexicon, scanned = load_lexicon("en"), []
     scan = lexicon.scan
     monkeypatch.setattr(lexicon, "scan", lambda s, least: scanned.append(s) or scan(s, least))
     edited.update(text.replace("tool 150.", "tools 150."))

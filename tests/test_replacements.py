@@ -5,6 +5,7 @@ import re
 import pytest
 from support import fixed
 
+from lsp_simplify.stages.lexicon import load_lexicon
 from lsp_simplify.words import layout
 from lsp_simplify.words.english import English
 from lsp_simplify.words.grammar import Swap
@@ -88,8 +89,8 @@ def test_a_title_shows_all_that_changes(checker):
     assert finding.substitutes[0].title == "an edifice → a building"
 
 
-def test_a_model_cannot_add_an_opposite_a_slur_a_misspelling_or_the_word_itself(checker):
-    lexicon = checker.ranker.lexicon
+def test_a_model_cannot_add_an_opposite_a_slur_a_misspelling_or_the_word_itself():
+    lexicon = load_lexicon("en")
     spot = lexicon.spot("It was an arduous climb.", 10, 17)
     assert lexicon.pack.word("shitty").flags & layout.NEVER_OFFER
     proposed = ["easy", "shitty", "dificult", "arduous", "climbing!", "mountain", "tricky"]

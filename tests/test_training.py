@@ -137,8 +137,8 @@ def test_the_ranker_learns_from_its_rows(data, recipes, context_model):
     assert result.returncode == 0, result.stderr
     stored = json.loads((recipes / "en-ranker" / "weights.json").read_text("utf-8"))
     networks = {mix: Network(*map(np.array, parts)) for mix, parts in stored["networks"].items()}
-    ranker = Ranker(load_lexicon("en"), Weights(networks, stored["scorers"], stored["levels"]))
-    spot = ranker.lexicon.spot_at(SENTENCE, 6)
+    ranker = Ranker(lambda _: Weights(networks, stored["scorers"], stored["levels"]))
+    spot = load_lexicon("en").spot_at(SENTENCE, 6)
     assert ranker.assess(spot, Evidence()).ranked[0].option.word.text == "launched"
 
 
@@ -154,16 +154,17 @@ def test_a_calibration_is_stored_with_its_model(small_model, context_model, tmp_
 
 
 def test_a_large_model_with_no_calibration_is_ranked_by_votes_then_similarity(tmp_path):
-    from lsp_simplify.ranking.ranker import load_ranker
+    from lsp_simplify.ranking.ranker import Ranker
     from lsp_simplify.stages.evidence import Evidence
+    from lsp_simplify.stages.lexicon import load_lexicon
 
     with (tmp_path / "large.gguf").open("wb") as large:
         large.truncate(700_000_000)
-    ranker = load_ranker("en")
+    ranker = Ranker()
     ranker.calibrations = load_calibration(tmp_path / "large.gguf")
     assert ranker.calibrations["context"] == VOTES_FIRST
     votes = {"tricky": 3, "tough": 3, "steep": 7, "easy": 9}
     llm = {"score": 0.9, "votes": votes, "similarity": {"tricky": 0.8, "tough": 0.7, "steep": 0.1}}
-    spot = ranker.lexicon.spot_at("It was an arduous climb.", 11)
+    spot = load_lexicon("en").spot_at("It was an arduous climb.", 11)
     ranked = ranker.assess(spot, Evidence(llm=llm)).ranked
     assert [each.option.word.text for each in ranked[:3]] == ["steep", "tricky", "tough"]

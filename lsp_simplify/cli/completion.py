@@ -5,7 +5,9 @@ import argparse
 import shtab
 
 from lsp_simplify.cli.main import COMMANDS, build_parser
-from lsp_simplify.settings import LEVELS, STAGES, packed_languages
+from lsp_simplify.levels import LEVELS
+from lsp_simplify.settings import STAGES
+from lsp_simplify.words.languages import packed_languages
 
 _CHOICES = {"language": ("auto", *packed_languages()), "level": LEVELS, "stage": STAGES}
 

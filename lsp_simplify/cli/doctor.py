@@ -12,12 +12,13 @@ from lsp_simplify.cli.options import add_settings, options_from
 from lsp_simplify.cli.terminal import inert
 from lsp_simplify.config.resolver import Resolver, user_folder
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.ranking.ranker import load_ranker
 from lsp_simplify.ranking.weights import calibration_path
-from lsp_simplify.settings import LANGUAGES, Settings, packed_languages
+from lsp_simplify.settings import Settings
 from lsp_simplify.stages.evidence import Query
 from lsp_simplify.stages.models import open_stage
 from lsp_simplify.store import catalogue
+from lsp_simplify.words.languages import LANGUAGES, lacking, packed_languages
+from lsp_simplify.words.pack import load_pack
 
 _SAMPLE = Query("The climb was arduous.", 14, 21, ["hard"])
 
@@ -43,8 +44,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lexicon(settings: Settings) -> str:
-    languages = [LANGUAGES[load_ranker(code).lexicon.language] for code in packed_languages()]
-    return f"ready: {', '.join(languages)}."
+    codes = [load_pack(code).about["language"] for code in packed_languages()]
+    ready = ", ".join(LANGUAGES[code] for code in codes if not lacking(code))
+    return " ".join([f"ready: {ready}.", *filter(None, map(lacking, codes))])
 
 
 def _context(settings: Settings) -> str:

@@ -10,7 +10,7 @@ from rich.text import Text
 from lsp_simplify.cli.options import add_settings, open_checker, settings_from
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.evaluation import predictions, report, rows
-from lsp_simplify.settings import LANGUAGES
+from lsp_simplify.words.languages import LANGUAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     task = args.task or rows.task_of(args.gold)
     gold = rows.read_rows(args.gold, task, answered=True)
-    # Anyone's predictions can be scored in any language, whether or not we have its pack.
     language = args.language if args.language in LANGUAGES else None
-    if args.predictions and language:
-        args.language = None
     settings = settings_from(args)
     if args.predictions:
         theirs = rows.read_rows(args.predictions, task)
@@ -42,7 +39,6 @@ def run(args: argparse.Namespace) -> int:
     if not gold:
         raise SimplifyError(f"{args.gold} has no rows to score")
     if not args.predictions:
-        predictions.require_pack(gold, settings.pack)
         with open_checker(settings, exact=True) as checker:
             answers = predictions.predict(checker, gold, substitutes=task == "ls")
             if task == "ls":

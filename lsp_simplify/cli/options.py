@@ -8,7 +8,9 @@ from dataclasses import replace
 from lsp_simplify.checker import Checker
 from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.cli.terminal import complain
-from lsp_simplify.settings import KEYS, LEVELS, STAGES, Settings, packed_languages
+from lsp_simplify.levels import LEVELS
+from lsp_simplify.settings import KEYS, STAGES, Settings
+from lsp_simplify.words.languages import packed_languages
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

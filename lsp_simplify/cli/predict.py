@@ -17,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     found = rows.read_rows(args.file, args.task)
-    predictions.require_pack(found, settings.pack)
     with open_checker(settings, exact=True) as checker:
         answers = predictions.predict(checker, found, substitutes=args.task == "ls")
     for row, answer in zip(found, answers, strict=True):

@@ -27,7 +27,7 @@ _UNLIKELY = -20.0
 
 
 class Encoder:
-    def __init__(self, folder: Path, language: str, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         try:
             self._model = ctranslate2.Encoder(
                 str(folder), compute_type="auto", inter_threads=threads, intra_threads=1
@@ -43,7 +43,6 @@ class Encoder:
             self._tokenizer.token_to_id, ("<s>", "</s>", "<mask>")
         )
         self._tokenizer.encode_special_tokens = True  # A `<mask>` in a document is only text.
-        self._or = self._pieces(" " + GRAMMARS[language].word_for_or)
         self._vectors = self._head.pop("vectors").astype(np.float32)
         self._centre = self._vectors.mean(0)
         self._row = {piece: row for row, piece in enumerate(self._head["pieces"].tolist())}
@@ -62,14 +61,15 @@ class Encoder:
         left = [self._start, *self._pieces(query.sentence[: query.start].rstrip())[-_WINDOW:]]
         word = self._pieces(" " + text)[:_LONGEST_TARGET]
         right = [*self._pieces(query.sentence[query.end :])[:_WINDOW], self._end]
-        passes = [[*left, *word, *self._or, self._mask, *right], [*left, self._mask, *right]]
+        word_for_or = self._pieces(" " + GRAMMARS[query.language].word_for_or)
+        passes = [[*left, *word, *word_for_or, self._mask, *right], [*left, self._mask, *right]]
         if query.candidates is None:
             passes.pop()
         hidden = np.array(self._model.forward_batch(passes).last_hidden_state)
         past_word = len(left) + len(word)
         return [
             hidden[-1, len(left)],
-            hidden[0, past_word + len(self._or)],
+            hidden[0, past_word + len(word_for_or)],
             hidden[0, len(left) : past_word].mean(0),
         ]
 

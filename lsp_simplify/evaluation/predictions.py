@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lsp_simplify.checker import Checker
@@ -10,8 +11,10 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.evaluation.rows import Row
 from lsp_simplify.findings import fixes, policy
 from lsp_simplify.findings.marks import Case
-from lsp_simplify.settings import LANGUAGES
-from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.levels import level_named
+from lsp_simplify.stages.lexicon import Lexicon, Spot, load_lexicon
+from lsp_simplify.words.detection import guess, prevailing
+from lsp_simplify.words.languages import LANGUAGES, lacking
 from lsp_simplify.words.tokens import sentences
 
 _MOST_SUBSTITUTES = 10
@@ -26,19 +29,25 @@ class Answer(NamedTuple):
     """Whether the editor would flag the word, with this row as its document."""
 
 
-def require_pack(rows: Sequence[Row], language: str) -> None:
-    for row in rows:
-        if row.language and row.language != language:
-            raise SimplifyError(
-                f"{row.place}: there is no {LANGUAGES[row.language]} pack; "
-                f"keep to the {LANGUAGES[language]} rows (`evaluate --language {language}` does)"
-            )
+def languages_of(rows: Sequence[Row], setting: str) -> list[str]:
+    """Each row's own; else the setting; else the language that most of the rows are in."""
+    unnamed = [guess(row.context) for row in rows if not row.language]
+    default = prevailing(unnamed) if setting == "auto" else setting
+    found = [row.language or default for row in rows]
+    for language in set(found):
+        if language not in LANGUAGES:
+            raise SimplifyError("the rows are in none of the ten languages; give --language")
+        if lacking(language):
+            raise SimplifyError(lacking(language))
+    return found
 
 
 def locate(lexicon: Lexicon, context: str, target: str) -> Spot:
     """The target's first use as a whole word, in its own sentence. If it has none, it alone."""
     whole = rf"(?<!\w){re.escape(target)}(?!\w)"
     match = re.search(whole, context) or re.search(whole, context, re.IGNORECASE)
+    # Japanese has no spaces, and Sinhala's vowel signs are not letters to `re`.
+    match = match or (None if target.isascii() else re.search(re.escape(target), context))
     for start, sentence in sentences(context):
         if match and start <= match.start() and match.end() <= start + len(sentence):
             return lexicon.spot(sentence, match.start() - start, match.end() - start)
@@ -46,25 +55,33 @@ def locate(lexicon: Lexicon, context: str, target: str) -> Spot:
 
 
 def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[Answer]:
-    ranker, lexicon = checker.ranker, checker.ranker.lexicon
-    cases = [Case(locate(lexicon, row.context, row.target)) for row in rows]
+    ranker, level = checker.ranker, level_named(checker.settings.level)
+    cases = [
+        Case(locate(load_lexicon(language), row.context, row.target))
+        for row, language in zip(rows, languages_of(rows, checker.settings.language), strict=True)
+    ]
     checker.refine(cases, substitutes)
     if not substitutes:
         return [Answer(ranker.complexity(case.spot, case.evidence), []) for case in cases]
     answers = []
     for row, case in zip(rows, cases, strict=True):
-        assessment, _ = case.verdict(ranker)
+        (assessment, _), lexicon = case.verdict(ranker), case.spot.lexicon
         other_spelling = lexicon.scan(row.context, 1).other_spelling > 0
         ranked, offered = (
             [fixes.spelled(lexicon, each.option.word.text, other_spelling) for each in group]
-            for group in (assessment.ranked, policy.offered(assessment, checker.settings.level))
+            for group in (assessment.ranked, policy.offered(assessment, level))
         )
         answers.append(Answer(assessment.complexity, ranked[:_MOST_SUBSTITUTES], offered))
     return answers
 
 
 def with_flags(checker: Checker, rows: Sequence[Row], answers: Sequence[Answer]) -> list[Answer]:
-    checked = checker.check_all([(row.context, "text") for row in rows])
+    languages = languages_of(rows, checker.settings.language)
+    texts = [
+        (row.context, "text", replace(checker.settings, language=language))
+        for row, language in zip(rows, languages, strict=True)
+    ]
+    checked = [document.findings() for document in checker.documents(texts)]
     return [
         answer._replace(
             flagged=any(f" {row.target} ".lower() in f" {f.word} ".lower() for f in found)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.prose.files import read_text
-from lsp_simplify.settings import LANGUAGES
+from lsp_simplify.words.languages import LANGUAGES
 
 _CODES = {each.lower(): code for code, name in LANGUAGES.items() for each in (code, name)}
 _HEADINGS = {"sentence", "context"}, {"token", "target", "word", "complex word", "complex_word"}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -12,10 +12,11 @@ from lsp_simplify.findings.marks import Case, Mark
 from lsp_simplify.findings.reasons import definition
 from lsp_simplify.findings.scanned import Block, ScannedText
 from lsp_simplify.findings.types import Edit, Explanation, Finding
+from lsp_simplify.levels import LEVELS, Level, level_named
 from lsp_simplify.prose.formats import BlockReader, format_named
 from lsp_simplify.prose.spans import OPAQUE
 from lsp_simplify.ranking.ranker import Ranker
-from lsp_simplify.settings import LEVELS, Settings
+from lsp_simplify.settings import Settings
 from lsp_simplify.stages.evidence import Evidence
 from lsp_simplify.words import layout
 
@@ -25,14 +26,28 @@ class Document:
         self.ranker = ranker
         self.settings = settings
         self._allowed = allowed(frozenset(settings.allow))
-        self._thresholds = ranker.weights.levels
+        self.level = level_named(settings.level)
         self._reader = BlockReader(format_named(format))
-        least = self._thresholds[settings.level] - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
-        self._text = ScannedText(ranker.lexicon, self._reader, settings, least)
+        self._text = ScannedText(self._reader, format, settings, self._least_marked)
         self.uses: Counter[str] = Counter()
         """How often each word that may be hard is used, by lemma."""
         self.length = 0
         self._other_spelling = self._specialist = False
+
+    @property
+    def language(self) -> str:
+        """Its main language, which may be none of ours."""
+        return self._text.language.main
+
+    @property
+    def languages(self) -> set[str]:
+        """All of ours that it has had paragraphs in."""
+        return self._text.languages
+
+    def least_hard(self) -> float:
+        """Below this complexity, no word of it is hard at any level."""
+        levels = [self.ranker.weights(each).levels for each in self.languages]
+        return min((min(*each.values(), self.level.threshold(each)) for each in levels), default=1)
 
     def adopt(self, settings: Settings) -> bool:
         """Takes settings that need nothing scored again. False if these would."""
@@ -59,46 +74,45 @@ class Document:
                 continue
             written = mark.written
             if not written or written[0] is not assessment or written[1] != self._other_spelling:
-                ranked = policy.offered(assessment, self.settings.level)
-                substitutes = mark.substitutes(
-                    block.text, ranked, evidence, self.ranker.lexicon, self._other_spelling
-                )
+                ranked = policy.offered(assessment, self.level)
+                substitutes = mark.substitutes(block.text, ranked, evidence, self._other_spelling)
                 written = mark.written = assessment, self._other_spelling, substitutes
             if written[2] or self.settings.mark_all or mark.case.rule:
                 found.append(mark.finding(offset, assessment, written[2]))
         return found
 
-    def waiting_for(self, stage: str) -> list[tuple[int, Case]]:
-        """The cases that a stage could still decide, each with its offset."""
+    def waiting_for(self, stage: str, languages: Container[str]) -> list[tuple[int, Case]]:
+        """The cases in these languages that a stage could still decide, each with its offset."""
         return [
             (offset + mark.start, mark.case)
             for offset, _, mark in self._marks()
-            if mark.case.lacks(stage)
+            if mark.case.lacks(stage) and mark.case.spot.lexicon.language in languages
         ]
 
-    def forget(self, stage: str) -> None:
+    def forget(self, stage: str, languages: Container[str]) -> None:
         for _, block in self._text.blocks:
             for mark in block.marks:
-                mark.case.learn(stage, None)
+                if mark.case.spot.lexicon.language in languages:
+                    mark.case.learn(stage, None)
 
     def explain(self, offset: int) -> Explanation | None:
         """About the word at an offset, flagged or not."""
         if not (found := self._text.at(offset)):
             return None
         start, block, scanned = found
-        mark = scanned or block.any_word(self.ranker.lexicon, offset - start)
+        mark = scanned or block.any_word(offset - start)
         if mark is None:
             return None
-        case, spot, lexicon = mark.case, mark.case.spot, self.ranker.lexicon
+        case, spot = mark.case, mark.case.spot
         assessment, evidence = case.verdict(self.ranker)
         hard_for = tuple(
-            level
-            for level in LEVELS
-            if case.rule or policy.is_hard(spot, assessment.complexity, level, self._thresholds)
+            level.name
+            for level in dict.fromkeys([*map(level_named, LEVELS), self.level])
+            if self._is_hard(case, assessment.complexity, level)
         )
-        offered = policy.offered(assessment, self.settings.level)
+        offered = policy.offered(assessment, self.level)
         ranked = (offered or policy.plausible(assessment)) if hard_for and not spot.is_name else []
-        substitutes = mark.substitutes(block.text, ranked, evidence, lexicon, self._other_spelling)
+        substitutes = mark.substitutes(block.text, ranked, evidence, self._other_spelling)
         if self.settings.level not in hard_for:
             left_alone = ""
         elif scanned is None:
@@ -117,15 +131,14 @@ class Document:
             spot.word.zipf,
             spot.word.cefr if spot.readings else "",
             bool(spot.word.flags & layout.CEFR_ESTIMATED),
-            "" if spot.is_name else definition(lexicon, spot, assessment),
+            "" if spot.is_name else definition(spot, assessment),
             left_alone,
         )
 
     def words(self) -> Iterator[tuple[int, int, float]]:
         """The start, end and complexity of every word of prose, in order."""
-        lexicon = self.ranker.lexicon
         for offset, block in self._text.blocks:
-            for span, first, sentence in block.places:
+            for span, first, sentence, lexicon in block.places:
                 tokens = lexicon.tokenize(sentence)
                 for index, token in enumerate(tokens):
                     if not token.text[:1].isalpha() or OPAQUE in token.text:
@@ -180,9 +193,14 @@ class Document:
                 return "a comment switches checks off here"
         return ""
 
-    def _is_hard(self, case: Case, complexity: float) -> bool:
-        level = self.settings.level
-        return bool(case.rule) or policy.is_hard(case.spot, complexity, level, self._thresholds)
+    def _is_hard(self, case: Case, complexity: float, level: Level | None = None) -> bool:
+        thresholds = self.ranker.weights(case.spot.lexicon.language).levels
+        level = level or self.level
+        return bool(case.rule) or policy.is_hard(case.spot, complexity, level, thresholds)
+
+    def _least_marked(self, language: str) -> float:
+        threshold = self.level.threshold(self.ranker.weights(language).levels)
+        return threshold - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
 
     def _is_shortlisted(self, case: Case) -> bool:
         """Whether the lexicon's verdict leaves it any chance of a flag."""

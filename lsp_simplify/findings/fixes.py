@@ -7,11 +7,9 @@ from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
 from lsp_simplify.words.grammar import Swap
 
 
-def sentence_edits(
-    lexicon: Lexicon, spot: Spot, option: Option, other_spelling: bool
-) -> list[Edit]:
+def sentence_edits(spot: Spot, option: Option, other_spelling: bool) -> list[Edit]:
     """Edits to the spot's sentence, in order. The last puts the substitute in."""
-    before, after = spot.neighbours()
+    lexicon, (before, after) = spot.lexicon, spot.neighbours()
     swap = Swap(before, option.word.text, after, option.tag, option.entry.forms)
     mended, text = lexicon.grammar.mend(swap)
     text = spelled(lexicon, text, other_spelling)

@@ -10,7 +10,7 @@ from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.ranking.ranker import Assessment, Ranked, Ranker
 from lsp_simplify.settings import STAGES
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
+from lsp_simplify.stages.lexicon import Option, Spot
 
 
 class Rule(NamedTuple):
@@ -100,14 +100,13 @@ class Mark:
         block: str,
         ranked: list[Ranked],
         evidence: Evidence,
-        lexicon: Lexicon,
         other_spelling: bool,
     ) -> tuple[Substitute, ...]:
         spot, rule, found = self.case.spot, self.case.rule, {}
         preferred = [Ranked(option, 1.0) for option in rule.preferred] if rule else []
         for index, (option, confidence) in enumerate(preferred + ranked):
             model = rule.model if rule else spot
-            edits = fixes.sentence_edits(lexicon, model, option, other_spelling)
+            edits = fixes.sentence_edits(model, option, other_spelling)
             placed = [edit for each in edits if (edit := self._in_source(block, each))]
             if self.span.underlined and sum(len(e.text) - (e.end - e.start) for e in edits) > 0:
                 continue

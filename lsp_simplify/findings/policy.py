@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from lsp_simplify.levels import LEVELS, Level
 from lsp_simplify.ranking.ranker import Assessment, Ranked
-from lsp_simplify.settings import LEVELS
 from lsp_simplify.stages.lexicon import Spot
 from lsp_simplify.words import layout
 
@@ -21,13 +21,13 @@ SHORTLIST_COMPLEXITY_MARGIN = 0.02
 _SHORTLIST_CONFIDENCE = 0.08
 
 
-def is_hard(spot: Spot, complexity: float, level: str, thresholds: Mapping[str, float]) -> bool:
+def is_hard(spot: Spot, complexity: float, level: Level, thresholds: Mapping[str, float]) -> bool:
     """Padding counts as hard one level further up than its score says."""
-    if not (spot.word.flags & layout.WORDY and spot.grade == "sure"):
-        return complexity >= thresholds[level]
-    if level == "learner" or (level == "general" and " " in spot.word.text):
-        return True
-    return complexity >= thresholds[LEVELS[LEVELS.index(level) - 1]]
+    if spot.word.flags & layout.WORDY and spot.grade == "sure":
+        if level.base == "learner" or (level.base == "general" and " " in spot.word.text):
+            return True
+        level = level._replace(base=LEVELS[LEVELS.index(level.base) - 1])
+    return complexity >= level.threshold(thresholds)
 
 
 def is_term(spot: Spot, uses: int, words: int, specialist: bool = False) -> bool:
@@ -46,9 +46,9 @@ def is_promising(assessment: Assessment) -> bool:
     return any(each.confidence >= _SHORTLIST_CONFIDENCE for each in assessment.ranked)
 
 
-def offered(assessment: Assessment, level: str) -> list[Ranked]:
+def offered(assessment: Assessment, level: Level) -> list[Ranked]:
     """The substitutes that make the confidence cut, in the ranker's order."""
-    most, least = _CONFIDENCE[level]
+    most, least = _CONFIDENCE[level.base]
     hardness = (assessment.complexity - _JUST_HARD) / (_VERY_HARD - _JUST_HARD)
     needed = most - (most - least) * min(max(hardness, 0), 1)
     ranked = plausible(assessment, min(needed, _OTHER_CONFIDENCE))

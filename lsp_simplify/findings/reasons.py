@@ -30,8 +30,9 @@ def reasons(option: Option, evidence: Evidence) -> tuple[str, ...]:
     return tuple(found)
 
 
-def definition(lexicon: Lexicon, spot: Spot, assessment: Assessment) -> str:
+def definition(spot: Spot, assessment: Assessment) -> str:
     """The sense that the best substitutes and the sentence point to; else the commonest."""
+    lexicon = spot.lexicon
     definitions = lexicon.pack.definitions(spot.readings[0].entry) if spot.readings else []
     context = _content_words(lexicon, spot.sentence) - {spot.word.text}
 

@@ -2,15 +2,20 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
+from lsp_simplify.findings.language import DocumentLanguage
 from lsp_simplify.findings.marks import Case, Mark
 from lsp_simplify.findings.team import team_words
 from lsp_simplify.prose.formats import BlockReader
 from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.settings import Settings
-from lsp_simplify.stages.lexicon import Lexicon
+from lsp_simplify.stages.lexicon import Lexicon, load_lexicon
+from lsp_simplify.words.languages import lacking, packed_languages
 from lsp_simplify.words.tokens import sentences
+
+_Key = tuple[str, Lexicon]
 
 
 class _Sentence(NamedTuple):
@@ -23,6 +28,7 @@ class Place(NamedTuple):
     span: ProseSpan
     start: int
     sentence: str
+    lexicon: Lexicon
 
     @property
     def source(self) -> int:
@@ -34,7 +40,7 @@ class Block(NamedTuple):
 
     text: str
     places: list[Place]
-    sentences: dict[str, _Sentence]
+    sentences: dict[_Key, _Sentence]
     marks: list[Mark]
     lemmas: list[str]
     terms: list[str]
@@ -46,33 +52,38 @@ class Block(NamedTuple):
         index = bisect_right(self.marks, offset, key=lambda mark: mark.start) - 1
         return self.marks[index] if index >= 0 and offset < self.marks[index].end else None
 
-    def any_word(self, lexicon: Lexicon, offset: int) -> Mark | None:
+    def any_word(self, offset: int) -> Mark | None:
         """A mark made for the occasion, on a word that the scan passed over."""
         index = bisect_right(self.places, offset, key=lambda place: place.source) - 1
         if index < 0:
             return None
-        span, start, sentence = self.places[index]
+        span, start, sentence, lexicon = self.places[index]
         inside = span.offset_at(offset)
         spot = None if inside is None else lexicon.spot_at(sentence, inside - start)
         return Mark.place(Case(spot), span, start) if spot else None
 
 
 class ScannedText:
+    """It takes a function that gives, for a language, the least complexity worth a mark."""
+
     def __init__(
-        self, lexicon: Lexicon, reader: BlockReader, settings: Settings, least_complexity: float
+        self, reader: BlockReader, format: str, settings: Settings, least: Callable[[str], float]
     ) -> None:
-        self._lexicon, self._reader, self._least = lexicon, reader, least_complexity
-        self._quotes = settings.quotes
-        self._team = team_words(lexicon, settings)
+        self._reader, self._settings, self._least = reader, settings, least
+        self.language = DocumentLanguage(settings.language, format)
         self.blocks: list[tuple[int, Block]] = []
+        self.languages: set[str] = set()
+        """Those of our languages that any version of the text has had, readable here or not."""
 
     def update(self, text: str) -> list[tuple[Case, Case]]:
         """Gives each case of a new sentence with the same word's case in one that has gone."""
         read = self._reader.read(text)
+        if self.language.update(text, read):
+            self.blocks = []
         known = {block.text: block for _, block in self.blocks}
         texts = {block for _, block, _ in read}
         earlier = {s: v for t, b in known.items() if t not in texts for s, v in b.sentences.items()}
-        now: dict[str, _Sentence] = {}
+        now: dict[_Key, _Sentence] = {}
         for _, block, spans in read:
             if block not in known:
                 known[block] = self._scan(block, spans, earlier, now)
@@ -96,18 +107,26 @@ class ScannedText:
         self,
         text: str,
         spans: list[ProseSpan],
-        earlier: dict[str, _Sentence],
-        now: dict[str, _Sentence],
+        earlier: dict[_Key, _Sentence],
+        now: dict[_Key, _Sentence],
     ) -> Block:
-        places = [Place(span, *each) for span in spans for each in sentences(span.text)]
+        places = []
+        for span, language in zip(spans, self.language.of(text, spans), strict=True):
+            if language in packed_languages():
+                self.languages.add(language)
+                if not lacking(language):
+                    lexicon = load_lexicon(language)
+                    places += [Place(span, *each, lexicon) for each in sentences(span.text)]
         own, marks, words, spelling = {}, [], 0, 0
-        for span, start, sentence in places:
-            if span.quoted and not self._quotes:
+        for span, start, sentence, lexicon in places:
+            if span.quoted and not self._settings.quotes:
                 continue
-            if (scanned := now.get(sentence) or earlier.get(sentence)) is None:
-                spots, *counts = self._lexicon.scan(sentence, self._least)
-                scanned = _Sentence(self._team.cases(sentence, spots), *counts)
-            own[sentence] = now[sentence] = scanned
+            key = sentence, lexicon
+            if (scanned := now.get(key) or earlier.get(key)) is None:
+                spots, *counts = lexicon.scan(sentence, self._least(lexicon.language))
+                cases = team_words(lexicon, self._settings).cases(sentence, spots)
+                scanned = _Sentence(cases, *counts)
+            own[key] = now[key] = scanned
             marks += [Mark.place(case, span, start) for case in scanned.cases]
             words += scanned.words
             spelling += scanned.other_spelling

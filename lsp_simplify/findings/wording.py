@@ -6,8 +6,12 @@ READERS = {"learner": "learners", "general": "general readers", "expert": "exper
 _SHOWN = 3
 
 
+def readers(level: str) -> str:
+    return READERS.get(level) or f"{level} readers"
+
+
 def message(finding: Finding, level: str) -> str:
     word = " ".join(finding.word.split())
-    problem = f"“{word}” may be hard for {READERS[level]}."
+    problem = f"“{word}” may be hard for {readers(level)}."
     simpler = ", ".join([substitute.text for substitute in finding.substitutes[:_SHOWN]])
     return f"{problem} Simpler: {simpler}." if simpler else problem

@@ -40,8 +40,8 @@ def dedented(lines: list[tuple[str, int]], hanging: bool = False) -> ProseSpan:
 class SpanBuilder:
     """Collects the pieces of one span after another.
 
-    `label` holds for the pieces added while it is set, `quoted` for the spans finished while it
-    is set, and `heading` and `underlined` for the span under way.
+    `label` holds for the pieces added while it is set, `quoted` and `language` for the spans
+    finished while they are set, and `heading` and `underlined` for the span under way.
     """
 
     def __init__(self, source: str) -> None:
@@ -49,6 +49,7 @@ class SpanBuilder:
         self.spans: list[ProseSpan] = []
         self.directives: list[Directive] = []
         self.label = self.quoted = self.heading = self.underlined = False
+        self.language = ""
         self._pieces: list[str] = []
         self._cuts: list[int] = []
         self._sources: list[int] = []
@@ -79,11 +80,8 @@ class SpanBuilder:
             text = "".join(self._pieces).replace("\n", " ").replace("\r", " ").replace("\t", " ")
             if not text.isspace():
                 cuts, sources, labels = (*self._cuts,), (*self._sources,), (*self._labels,)
-                self.spans.append(
-                    ProseSpan(
-                        text, cuts, sources, self.quoted, self.heading, labels, self.underlined
-                    )
-                )
+                marks = self.quoted, self.heading, labels, self.underlined, self.language
+                self.spans.append(ProseSpan(text, cuts, sources, *marks))
             self._pieces, self._cuts, self._sources, self._labels = [], [], [], []
             self._length = 0
         self.heading = self.underlined = False

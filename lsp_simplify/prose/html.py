@@ -20,6 +20,8 @@ _INLINE = _LABELS | {
     *("a", "abbr", "acronym", "bdi", "bdo", "big", "cite", "data", "del", "dfn", "em", "font"),
     *("i", "ins", "mark", "q", "s", "small", "span", "sub", "sup", "time", "u", "wbr"),
 }
+_DEEPEST_LANGUAGE = 8
+_WHOLE_PAGE = {"html", "body"}
 _VOID = {"br", "hr", "img", "input", "link", "meta", "wbr"}
 _CODE_CLASS = re.compile(r"(?:^|\s)(?:notranslate|math|katex|mermaid)(?:\s|$)")
 _LABEL_CLASS = re.compile(r"\b(?:gui\w+|menuselection|uicontrol)\b")
@@ -39,6 +41,7 @@ class HtmlReader(HTMLParser):
         self._last = ""  # What the parser has just read: "text", "comment" or something else.
         # The tag that began each state, and how many with that name are open.
         self._open: dict[str, tuple[str, int]] = {}
+        self._outer_languages: dict[str, str] = {}  # By the state of each element with a `lang`.
 
     @property
     def in_code(self) -> bool:
@@ -50,13 +53,13 @@ class HtmlReader(HTMLParser):
         self._builder.label = False
 
     def read(self, start: int, end: int) -> bool:
-        """False if the stretch ends inside a tag, a comment, code or a quotation."""
+        """False if the stretch ends inside a tag, a comment, code, a quotation or a language."""
         self.reset()
         self._at, self._end = start, end
         with suppress(AssertionError):  # Its answer to a half-typed `<![`.
             # Without the space it would hold back text that ends like the start of an entity.
             self.feed(self._builder.source[start:end] + " ")
-        return not self.rawdata and not self._open.keys() & {"code", "quoted"}
+        return not (self.rawdata or self._outer_languages or self._open.keys() & {"code", "quoted"})
 
     def updatepos(self, i: int, j: int) -> int:
         """The parser calls this after each thing that it reads, with its exact extent."""
@@ -89,6 +92,9 @@ class HtmlReader(HTMLParser):
             self._builder.heading = tag in _HEADINGS
         if tag not in _VOID:
             self._count(tag, 1)
+            # The whole page's language is `declared_language`'s to find.
+            if (language := dict(attrs).get("lang")) and tag not in _WHOLE_PAGE:
+                self._enter_language(tag, language)
             if code or ("translate", "no") in attrs:
                 self._open.setdefault("code", (tag, 1))
             elif tag in _LABELS or _LABEL_CLASS.search(classes):
@@ -110,16 +116,33 @@ class HtmlReader(HTMLParser):
             if not self.in_code:
                 self._builder.finish()
 
+    def _enter_language(self, tag: str, language: str) -> None:
+        if not self.in_code and len(self._outer_languages) < _DEEPEST_LANGUAGE:
+            state = f"language {self._at}"
+            self._open[state], self._outer_languages[state] = (tag, 1), self._builder.language
+            self._switch_to(language)
+
+    def _switch_to(self, language: str) -> None:
+        if language != self._builder.language:
+            heading = self._builder.heading
+            self._builder.finish()
+            self._builder.heading, self._builder.language = heading, language
+
     def _count(self, tag: str, step: int) -> None:
         for state, (name, depth) in list(self._open.items()):
-            if name == tag:
+            if name == tag and state in self._open:
                 self._open[state] = name, depth + step
                 if not depth + step:
                     self._close(state)
 
     def _close(self, state: str) -> None:
-        del self._open[state]
-        if state == "quoted":
+        self._open.pop(state, None)
+        if state in self._outer_languages:
+            # Elements inside it that were never closed end with it.
+            while (inner := self._outer_languages.popitem())[0] != state:
+                self._open.pop(inner[0], None)
+            self._switch_to(inner[1])
+        elif state == "quoted":
             self._builder.finish()
             self._builder.quoted = False
         elif state == "label":

@@ -27,6 +27,8 @@ class ProseSpan:
     """Where in `text` the markup is bold, or names a key, a button or a menu."""
     underlined: bool = False
     """Whether a line of marks under it must be at least as long, so that it may not grow."""
+    language: str = ""
+    """As its own markup gives it."""
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
         return self.source_of(start), self.source_of(end - 1) + 1

@@ -1,5 +1,6 @@
 """Turns the evidence about a spot into its complexity and its substitutes, best first."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,15 @@ import numpy as np
 from lsp_simplify.ranking import features
 from lsp_simplify.ranking.features import Floats
 from lsp_simplify.ranking.tallies import load_tallies
-from lsp_simplify.ranking.weights import Calibrations, Weights, load_weights
+from lsp_simplify.ranking.weights import (
+    OTHER_LANGUAGES,
+    Calibration,
+    Calibrations,
+    Weights,
+    load_weights,
+)
 from lsp_simplify.stages.evidence import Evidence, Query
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot, load_lexicon
+from lsp_simplify.stages.lexicon import Option, Spot
 from lsp_simplify.words.pack import is_clearly_simpler
 
 # What only an LLM proposed starts here: last in rank, and with these log-odds of being right.
@@ -29,13 +36,14 @@ class Assessment(NamedTuple):
     """The last stage that had answered."""
 
 
-def query_for(lexicon: Lexicon, spot: Spot, substitutes: bool = True) -> Query:
-    options = [option.word.text for option in lexicon.options(spot)] if substitutes else None
-    return Query(spot.sentence, spot.start, spot.end, options)
+def query_for(spot: Spot, substitutes: bool = True) -> Query:
+    options = [option.word.text for option in spot.lexicon.options(spot)] if substitutes else None
+    return Query(spot.sentence, spot.start, spot.end, options, spot.lexicon.language)
 
 
-def network_inputs(lexicon: Lexicon, spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
+def network_inputs(spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
     """The options known before any LLM speaks, and a row of features for each."""
+    lexicon = spot.lexicon
     options = lexicon.options(spot, list(evidence.context["fit"]) if evidence.context else ())
     if not options:
         return [], np.empty((0, 0))
@@ -49,15 +57,16 @@ def network_inputs(lexicon: Lexicon, spot: Spot, evidence: Evidence) -> tuple[li
 
 
 class Ranker:
-    def __init__(self, lexicon: Lexicon, weights: Weights) -> None:
-        self.lexicon = lexicon
+    """For every language. It takes a function that gives a language's weights."""
+
+    def __init__(self, weights: Callable[[str], Weights] = load_weights) -> None:
         self.weights = weights
         self.calibrations: Calibrations = {}
 
     def assess(self, spot: Spot, evidence: Evidence) -> Assessment:
         options, outputs = self.outputs(spot, evidence)
         if evidence.llm and options:
-            calibration = self.calibrations[evidence.before_llm]
+            calibration = self._calibration(spot, evidence)
             votes = features.llm_features(spot, options, evidence.llm)
             outputs += votes @ np.array([calibration.rank, calibration.confidence]).T
         simpler = [is_clearly_simpler(option.word, spot.word) for option in options]
@@ -68,29 +77,28 @@ class Ranker:
         return Assessment(self.complexity(spot, evidence), ranked, stage)
 
     def complexity(self, spot: Spot, evidence: Evidence) -> float:
-        scorer = self.weights.scorers[evidence.before_llm]
+        scorer = self.weights(spot.lexicon.language).scorers[evidence.before_llm]
         inputs = features.score_features(spot, evidence.context)
         score = sum(weight * value for weight, value in zip(scorer, inputs, strict=True))
         if evidence.llm:
-            constant, own, llm = self.calibrations[evidence.before_llm].score
+            constant, own, llm = self._calibration(spot, evidence).score
             score = constant + own * score + llm * evidence.llm["score"]
         return min(max(score, 0.0), 1.0)
 
     def outputs(self, spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
         """Every option, with its rank score and log-odds before the LLM's votes are counted."""
-        options, inputs = network_inputs(self.lexicon, spot, evidence)
-        outputs = (
-            self.weights.networks[evidence.before_llm](inputs) if options else np.empty((0, 2))
-        )
+        options, inputs = network_inputs(spot, evidence)
+        network = self.weights(spot.lexicon.language).networks[evidence.before_llm]
+        outputs = network(inputs) if options else np.empty((0, 2))
         if evidence.llm:
             known = {option.word.text for option in options}
-            voted = self.lexicon.options(spot, list(evidence.llm["votes"]))
+            voted = spot.lexicon.options(spot, list(evidence.llm["votes"]))
             new = [option for option in voted if option.word.text not in known]
             last = outputs[:, 0].min() if options else 0.0
             options += new
             outputs = np.vstack([outputs, np.tile([last, _UNSEEN_ODDS], (len(new), 1))])
         return options, outputs
 
-
-def load_ranker(language: str) -> Ranker:
-    return Ranker(load_lexicon(language), load_weights(language))
+    def _calibration(self, spot: Spot, evidence: Evidence) -> Calibration:
+        english = spot.lexicon.language == "en"
+        return self.calibrations[evidence.before_llm if english else OTHER_LANGUAGES]

@@ -67,7 +67,8 @@ class Calibration:
     """The same, added to the log-odds."""
 
 
-Calibrations = dict[str, Calibration]  # By the stage before: lexicon or context.
+Calibrations = dict[str, Calibration]  # For English, by the stage before: lexicon or context.
+OTHER_LANGUAGES = "other languages"
 MUTE = Calibration((0, 1, 0), (0, 0, 0, 0), (0, 0, 0, 0))
 # Weights so far apart that each only breaks the ties of the one before.
 VOTES_FIRST = Calibration((0, 0.75, 0.25), (1e7, 0, 1e5, 0), (4, 0, 0, 0))
@@ -88,15 +89,20 @@ def save_calibration(gguf: Path, calibrations: Calibrations) -> Path:
 
 
 def load_calibration(gguf: Path) -> Calibrations:
-    """The model's own. With none, a large model's votes lead and a small one is treated as ours."""
+    """The model's own. With none, a large model's votes lead and a small one is treated as ours.
+
+    A calibration is fitted on English, and says nothing of other languages.
+    """
     path = calibration_path(gguf)
     try:
+        large = gguf.stat().st_size >= _LARGE_MODEL_BYTES
         if not path.exists():
-            if gguf.stat().st_size >= _LARGE_MODEL_BYTES:
-                return {"lexicon": VOTES_FIRST, "context": VOTES_FIRST}
+            if large:
+                return dict.fromkeys(("lexicon", "context", OTHER_LANGUAGES), VOTES_FIRST)
             path = paths.SHIPPED / "small" / "calibration.json"
         stored = json.loads(path.read_text("utf-8"))["after"]
-        return {mix: Calibration(**stored[mix]) for mix in ("lexicon", "context")}
+        found = {mix: Calibration(**stored[mix]) for mix in ("lexicon", "context")}
+        return found | {OTHER_LANGUAGES: VOTES_FIRST if large else MUTE}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SimplifyError(
             f"cannot read {path}; delete it, or run `lsp-simplify models calibrate`"

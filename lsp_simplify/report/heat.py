@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lsp_simplify.findings.document import Document
 from lsp_simplify.findings.types import Explanation, Finding
+from lsp_simplify.levels import LEVELS, Level
 from lsp_simplify.prose.lines import Lines
-from lsp_simplify.ranking.weights import load_weights
-from lsp_simplify.settings import LEVELS, Settings
+from lsp_simplify.settings import Settings
 
 
 class Simpler(NamedTuple):
@@ -48,6 +48,7 @@ class Heat(NamedTuple):
     name: str
     text: str
     settings: Settings
+    language: str
     word_starts: list[int]
     hot: list[HotWord]
 
@@ -83,7 +84,7 @@ def percent(hard: int, words: int) -> float:
 def measure(name: str, text: str, document: Document) -> Heat:
     settings, words = document.settings, _whole_words(text, document)
     findings = {finding.start: finding for finding in document.findings()}
-    least = min(load_weights(settings.pack).levels.values())
+    least = document.least_hard()
     # Explaining is the slow part, and most words are too easy to need it.
     starts = {start for start, _, complexity in words if complexity >= least} | findings.keys()
     lines, hot = Lines(text), list[HotWord]()
@@ -95,9 +96,10 @@ def measure(name: str, text: str, document: Document) -> Heat:
         if hot and finding.start < hot[-1].end:
             continue  # A later word of the same phrase.
         line, column = lines.position(finding.start)
-        card = _card(finding, explanation, settings.level, flagged=start in findings)
+        card = _card(finding, explanation, document.level, flagged=start in findings)
         hot.append(HotWord(finding.start, finding.end, line + 1, column + 1, card))
-    return Heat(name, text, settings, [start for start, _, _ in words], _less_names(text, hot))
+    word_starts = [start for start, _, _ in words]
+    return Heat(name, text, settings, document.language, word_starts, _less_names(text, hot))
 
 
 def ranked(heats: Iterable[Heat]) -> list[Heat]:
@@ -138,12 +140,12 @@ def _less_names(text: str, hot: list[HotWord]) -> list[HotWord]:
     return [word for word in hot if word.card.flagged or text[word.start : word.end] not in names]
 
 
-def _card(finding: Finding, explanation: Explanation, level: str, flagged: bool) -> Card:
+def _card(finding: Finding, explanation: Explanation, level: Level, flagged: bool) -> Card:
     return Card(
         " ".join(finding.word.lower().split()),
         round(finding.complexity, 2),
-        max(len(explanation.hard_for), LEVELS.index(level) + 1 if flagged else 0),
-        flagged or level in explanation.hard_for,
+        max(len({*explanation.hard_for} & {*LEVELS}), (LEVELS.index(level.base) + 1) * flagged),
+        flagged or level.name in explanation.hard_for,
         flagged,
         explanation.definition,
         explanation.left_alone,

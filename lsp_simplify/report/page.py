@@ -9,11 +9,11 @@ from importlib.resources import files
 import jinja2
 
 from lsp_simplify import __version__
-from lsp_simplify.findings.wording import READERS
+from lsp_simplify.findings.wording import READERS, readers
+from lsp_simplify.levels import LEVELS
 from lsp_simplify.report import SIGNATURE
 from lsp_simplify.report.heat import Heat, hardest_words, percent, ranked
 from lsp_simplify.report.passages import parts
-from lsp_simplify.settings import LEVELS
 
 _MOST_HARD_WORDS = 500
 
@@ -41,8 +41,8 @@ def render(heats: Sequence[Heat], incomplete: bool = False) -> str:
         hard_words=len(hardest),
         cards=list(cards),
         card_numbers={card: number for number, card in enumerate(cards)},
-        readers=READERS,
-        levels=[level for level in LEVELS if level in levels],
+        readers=READERS | {level: readers(level) for level in levels},
+        levels=[level for level in dict.fromkeys([*LEVELS, *sorted(levels)]) if level in levels],
         style=_asset("page.css"),
         script=_asset("page.js"),
         version=__version__,

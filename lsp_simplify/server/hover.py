@@ -3,7 +3,7 @@
 import re
 
 from lsp_simplify.findings.types import Explanation
-from lsp_simplify.findings.wording import READERS
+from lsp_simplify.findings.wording import readers
 
 _RARITY = [(5, "Very common"), (4, "Common"), (3, "Uncommon"), (2, "Rare"), (0, "Very rare")]
 _EVIDENCE = {"lexicon": "the word alone", "context": "its sentence", "llm": "the LLM"}
@@ -19,9 +19,9 @@ def hover_text(explanation: Explanation, level: str, markdown: bool) -> str:
 
     finding = explanation.finding
     verdict = "hard" if level in explanation.hard_for else "fine"
-    others = [READERS[each] for each in explanation.hard_for if verdict == "fine"]
+    others = [readers(each) for each in explanation.hard_for if verdict == "fine"]
     # Some editors show only the first line.
-    headline = f"{strong(' '.join(finding.word.split()))} is {verdict} for {READERS[level]}"
+    headline = f"{strong(' '.join(finding.word.split()))} is {verdict} for {readers(level)}"
     headline += f", but hard for {' and '.join(others)}." if others else "."
     if finding.substitutes and not explanation.left_alone:
         best = finding.substitutes[0]

@@ -11,7 +11,7 @@ from lsp_simplify.findings.marks import Case
 from lsp_simplify.ranking.ranker import query_for
 from lsp_simplify.server.buffer import Buffer
 from lsp_simplify.server.notices import Notices, ProgressBar
-from lsp_simplify.stages.models import ModelStage, open_stage
+from lsp_simplify.stages.models import WORKERS, ModelStage, open_stage
 from lsp_simplify.store import catalogue
 
 _PAUSE = 0.35  # Seconds without a keystroke before the models are asked.
@@ -25,13 +25,19 @@ class Refiner:
 
     def __init__(
         self,
-        name: str,
+        worker: str,
         buffers: Mapping[str, Buffer],
         publish: Callable[[Buffer], None],
         notices: Notices,
         changed: Callable[[], None],
     ) -> None:
-        self.name, self._buffers, self._publish, self._notices = name, buffers, publish, notices
+        self._worker, self._buffers, self._publish, self._notices = (
+            worker,
+            buffers,
+            publish,
+            notices,
+        )
+        self.name, self._languages = WORKERS[worker]
         self.busy: str | None = None
         self._changed = changed
         self._bar = ProgressBar(notices)
@@ -44,10 +50,12 @@ class Refiner:
     def is_for(self, buffer: Buffer) -> bool:
         """Whether its settings let this stage run. In the editor, an unset `stage` lets any."""
         settings = buffer.document.settings
-        return bool(buffer.format) and (not settings.stage or self.name in settings.batch_stages)
+        if not buffer.format or self._languages.isdisjoint(buffer.document.languages):
+            return False
+        return not settings.stage or self.name in settings.batch_stages
 
     def is_ready(self) -> bool:
-        return bool(self._stage and (self.name == "llm" or catalogue.installed(self.name)))
+        return bool(self._stage and (self.name == "llm" or catalogue.installed(self._worker)))
 
     def wake(self, typing: bool = False) -> None:
         self._quiet_at = time.monotonic() + _PAUSE * typing
@@ -70,25 +78,25 @@ class Refiner:
 
     def _wanted(self) -> ModelStage | None:
         """Looked up at every pause, so that a model pulled meanwhile is picked up."""
-        if not any(buffer.format for buffer in self._buffers.values()):
+        if all(self._languages.isdisjoint(b.document.languages) for b in self._buffers.values()):
             return self._stage  # The next document will most likely want it again.
         users = [each.document.settings for each in self._buffers.values() if self.is_for(each)]
         asked = any(settings.stage or settings.model for settings in users)
         if not users or (self.name == "llm" and not (asked or catalogue.find_llm(None))):
             return None
         try:
-            return open_stage(self.name, users[-1])
+            return open_stage(self._worker, users[-1])
         except SimplifyError as error:
             self._notices.once(f"{error} {_FALLBACK[self.name]}")
             return None
 
     def _attempt(self, stage: ModelStage) -> object:
-        return stage.identity, catalogue.installed(stage.name)
+        return stage.identity, catalogue.installed(stage.worker)
 
     def _drop(self) -> None:
         self.close()
         for buffer in self._buffers.values():
-            buffer.document.forget(self.name)
+            buffer.document.forget(self.name, self._languages)
             self._publish(buffer)
 
     async def _run(self) -> None:
@@ -137,7 +145,7 @@ class Refiner:
                 return True
             if done + left > _QUIET_CASES[self.name]:
                 self._report(f"{self.name} stage: {left} words to go", done / (done + left))
-            queries = [query_for(buffer.document.ranker.lexicon, case.spot) for case in cases]
+            queries = [query_for(case.spot) for case in cases]
             answers = await loop.run_in_executor(self._thread, stage.ask, queries, progress)
             if stage is self._stage:
                 for case, answer in zip(cases, answers, strict=True):
@@ -153,7 +161,8 @@ class Refiner:
     def _next(self, count: int) -> tuple[Buffer | None, list[Case], int]:
         """From the buffer used last that has any: its nearest cases, and how many it has."""
         for buffer in reversed(list(self._buffers.values())):
-            if self.is_for(buffer) and (waiting := buffer.document.waiting_for(self.name)):
+            waiting_for = buffer.document.waiting_for
+            if self.is_for(buffer) and (waiting := waiting_for(self.name, self._languages)):
                 cursor = buffer.cursor
                 nearest = heapq.nsmallest(count, waiting, key=lambda each: abs(each[0] - cursor))
                 return buffer, [case for _, case in nearest], len(waiting)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from functools import cache
 from typing import NoReturn
 from urllib.parse import urlsplit
 
@@ -15,7 +14,7 @@ from lsp_simplify.config.word_lists import add_words
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.files import check_size
-from lsp_simplify.ranking.ranker import load_ranker
+from lsp_simplify.ranking.ranker import Ranker
 from lsp_simplify.server.actions import ALLOW, code_actions
 from lsp_simplify.server.buffer import SOURCE, Buffer
 from lsp_simplify.server.configuration import Configuration
@@ -24,7 +23,9 @@ from lsp_simplify.server.notices import Notices
 from lsp_simplify.server.protocol import Protocol, supports
 from lsp_simplify.server.refiner import Refiner
 from lsp_simplify.server.status import send_status
-from lsp_simplify.settings import KEYS, STAGES, Settings
+from lsp_simplify.settings import KEYS, Settings
+from lsp_simplify.stages.models import WORKERS
+from lsp_simplify.words.languages import lacking
 
 MOST_DIAGNOSTICS = 5000
 _SECONDS_BETWEEN_LOOKS = 1
@@ -37,11 +38,10 @@ class Server:
         self._notices = Notices(self.lsp)
         self._buffers: dict[str, Buffer] = {}  # The one used last comes last.
         self._configuration = Configuration(self._notices)
-        self._ranker = cache(load_ranker)
-        self._ranker(Settings().pack)
+        self._ranker = Ranker()
         self._refiners = [
-            Refiner(stage, self._buffers, self._publish_changes, self._notices, self._send_status)
-            for stage in STAGES[1:]
+            Refiner(worker, self._buffers, self._publish_changes, self._notices, self._send_status)
+            for worker in WORKERS
         ]
         quick_fix = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
         for method, handler, options in (
@@ -140,7 +140,7 @@ class Server:
         return resolved.settings, resolved.format(urlsplit(uri).path, language_id)
 
     def _document(self, settings: Settings, format: str | None) -> Document:
-        return Document(self._ranker(settings.pack), settings, format or "text")
+        return Document(self._ranker, settings, format or "text")
 
     def _allow(self, *arguments: object) -> None:
         try:
@@ -214,6 +214,8 @@ class Server:
             self._notices.once(str(error))
             text = ""
         buffer.document.update(text)
+        for message in filter(None, map(lacking, buffer.document.languages)):
+            self._notices.once(message)
         buffer.findings = buffer.document.findings()
         self._publish(buffer)
 

@@ -21,7 +21,7 @@ def send_status(
         used = [refiner for refiner in refiners if refiner.is_for(buffer)]
         status = {
             "uri": buffer.uri,
-            "language": buffer.document.settings.pack,
+            "language": buffer.document.language,
             "level": buffer.document.settings.level,
             "stage": next((each.name for each in reversed(used) if each.is_ready()), "lexicon"),
             "busy": next((each.busy for each in used if each.busy), None),

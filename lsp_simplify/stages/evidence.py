@@ -10,6 +10,7 @@ class Query(NamedTuple):
     end: int
     candidates: list[str] | None
     """None asks for the complexity alone."""
+    language: str = "en"
 
 
 class ContextEvidence(TypedDict):

@@ -23,6 +23,7 @@ _OPENING_QUOTES, _CLOSING_QUOTES = set("\"“‘'«„"), set("\"”’'»“")
 class Spot:
     """A word or phrase in its sentence."""
 
+    lexicon: "Lexicon"
     sentence: str
     start: int
     end: int
@@ -207,7 +208,8 @@ class Lexicon:
                 is_name = not opens or not sentence[start + 1 : stop].islower()
                 padding = word.flags & layout.WORDY or end - first > 1
                 is_name |= next_capital and after[0].text != "i" and not padding
-        return Spot(sentence, start, stop, word, readings, entry, before, after, in_title, is_name)
+        place = self, sentence, start, stop
+        return Spot(*place, word, readings, entry, before, after, in_title, is_name)
 
     def _phrase(self, tokens: list[Token], first: int) -> tuple[Word, int] | None:
         """The longest phrase from here that has substitutes, and the index past its end."""

@@ -19,9 +19,16 @@ from lsp_simplify.stages import cache
 from lsp_simplify.stages.evidence import Query
 from lsp_simplify.store import catalogue
 from lsp_simplify.store.catalogue import Progress
+from lsp_simplify.words.languages import LANGUAGES
 
 # The worker runs whole passes side by side, and helper threads inside them would only spin.
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+# Each worker's stage and languages. The context stage's are named after their models.
+WORKERS = {
+    "context": ("context", frozenset({"en"})),
+    "multilingual": ("context", frozenset(LANGUAGES) - {"en"}),
+    "llm": ("llm", frozenset(LANGUAGES)),
+}
 
 
 def silent(message: str, fraction: float | None) -> None:
@@ -31,9 +38,10 @@ def silent(message: str, fraction: float | None) -> None:
 class ModelStage:
     """One thread at a time may use it; `close` may come from any."""
 
-    def __init__(self, name: str, argument: str, identity: object, batch: int) -> None:
-        self.name = name
-        self.identity = (__version__, name, identity)
+    def __init__(self, worker: str, argument: str, identity: object, batch: int) -> None:
+        self.worker = worker
+        self.name, self.languages = WORKERS[worker]
+        self.identity = (__version__, self.name, identity)
         """Changes whenever the answers could."""
         self.batch = batch
         """How many queries to send at once and still answer promptly."""
@@ -114,11 +122,12 @@ class ModelStage:
 
 
 def open_stage(name: str, settings: Settings) -> ModelStage:
-    """Cheap: no process starts until an answer is missing from the cache."""
-    if name == "context":
-        head = paths.ranker_dir(settings.pack) / paths.HEAD_FILE
-        identity = catalogue.MODELS["context"].source.repo, zlib.crc32(head.read_bytes())
-        return ModelStage(name, settings.pack, identity, batch=16)
+    """Takes one of `WORKERS`. No process starts until an answer is missing from the cache."""
+    if name != "llm":
+        language = min(WORKERS[name][1])
+        head = paths.ranker_dir(language) / paths.HEAD_FILE
+        identity = catalogue.MODELS[name].source.repo, zlib.crc32(head.read_bytes())
+        return ModelStage(name, language, identity, batch=16)
     if not find_spec("llama_cpp"):
         raise SimplifyError(catalogue.needs_extra("The llm stage", "llm"))
     gguf = catalogue.find_llm(settings.model)

@@ -28,11 +28,12 @@ def _context(language: str, threads: int, progress: catalogue.Progress) -> Answe
     with without_torch():
         from lsp_simplify.context.encoder import Encoder
 
-        if not (folder := catalogue.installed("context")):
+        model = catalogue.context_model(language)
+        if not (folder := catalogue.installed(model)):
             from lsp_simplify.store.install import pull
 
-            folder = pull("context", progress)
-        encoder = Encoder(folder, language, threads)
+            folder = pull(model, progress)
+        encoder = Encoder(folder, threads)
     head = np.load(paths.ranker_dir(language) / paths.HEAD_FILE)
     return lambda queries: encoder.answer(queries, head)
 

@@ -47,7 +47,7 @@ MODELS = {
         Model(
             name="context",
             stage="context",
-            summary="roberta-base in int8: how well a word fits its sentence",
+            summary="roberta-base in int8: how well an English word fits its sentence",
             source=Source(
                 "FacebookAI/roberta-base",
                 ("config.json", "tokenizer.json", "model.safetensors"),
@@ -56,6 +56,19 @@ MODELS = {
             licence="MIT",
             build="lsp_simplify.context.convert:convert",
             build_size=200 * _MB,
+        ),
+        Model(
+            name="multilingual",
+            stage="context",
+            summary="xlm-roberta-base in int8: the same, for the other nine languages",
+            source=Source(
+                "FacebookAI/xlm-roberta-base",
+                ("config.json", "tokenizer.json", "model.safetensors"),
+                1125 * _MB,
+            ),
+            licence="MIT",
+            build="lsp_simplify.context.convert:convert",
+            build_size=500 * _MB,
         ),
         Model(
             name="small",
@@ -103,6 +116,10 @@ def entry(name: str) -> Model:
     if name not in MODELS:
         raise SimplifyError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
     return MODELS[name]
+
+
+def context_model(language: str) -> str:
+    return "context" if language == "en" else "multilingual"
 
 
 def is_name(text: str) -> bool:

@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 
 from lsp_simplify import Settings, __version__
+from lsp_simplify.levels import LEVELS
 from lsp_simplify.prose.formats import FORMATS, format_of
-from lsp_simplify.settings import KEYS, LEVELS, STAGES, packed_languages
+from lsp_simplify.settings import KEYS, STAGES
 from lsp_simplify.store import catalogue
+from lsp_simplify.words.languages import packed_languages
 
 EDITORS = Path(__file__).parent.parent.parent / "editors"
 CODE = {name for name, format in FORMATS.items() if format.line_comment}

@@ -8,10 +8,10 @@ from sklearn.linear_model import Ridge
 
 from lsp_simplify import paths
 from lsp_simplify.context.encoder import Encoder
+from lsp_simplify.levels import LEVELS
 from lsp_simplify.ranking.features import Floats, score_features
 from lsp_simplify.ranking.ranker import network_inputs, query_for
 from lsp_simplify.ranking.weights import Weights
-from lsp_simplify.settings import LEVELS
 from lsp_simplify.stages.evidence import Evidence
 from lsp_simplify.store.catalogue import Progress
 from lsp_simplify.store.install import pull
@@ -27,10 +27,10 @@ _CHUNK = 64
 def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     progress("Reading the labelled rows", None)
     examples = Examples(recipe_path, data)
-    lexicon, ratings, substitutions = examples.lexicon, examples.ratings(), examples.substitutions()
-    encoder = Encoder(pull("context", progress), lexicon.language, os.cpu_count() or 1)
-    queries = [query_for(lexicon, each.case.spot, False) for each in ratings]
-    queries += [query_for(lexicon, each.case.spot) for each in substitutions]
+    ratings, substitutions = examples.ratings(), examples.substitutions()
+    encoder = Encoder(pull("context", progress), os.cpu_count() or 1)
+    queries = [query_for(each.case.spot, False) for each in ratings]
+    queries += [query_for(each.case.spot) for each in substitutions]
     states = encoder_states(encoder, queries, progress)
 
     progress("Fitting the scorer", None)
@@ -47,7 +47,7 @@ def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     for mix in _MIXES:
         progress(f"Fitting the ranker for the {mix} stage", None)
         rows = [
-            network.Row(each, *network_inputs(lexicon, each.case.spot, _evidence(each, mix)))
+            network.Row(each, *network_inputs(each.case.spot, _evidence(each, mix)))
             for each in substitutions
             if not each.held_out
         ]

@@ -47,7 +47,7 @@ Loss = Callable[[_Table, Floats], Floats]
 
 def calibrate(checker: Checker, data: Path | None, most_rows: int) -> Fitted:
     """With no `data`, only the shipped rows are used, and they have no complexity scores."""
-    examples = Examples(paths.ranker_dir(checker.settings.pack) / "recipe.toml", data)
+    examples = Examples(paths.ranker_dir("en") / "recipe.toml", data)
     substitutions = examples.substitutions()
     ratings, voted, judged = (
         _sample([each for each in group if each.held_out], most_rows)
