@@ -20,9 +20,10 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm import prompt
 from lsp_simplify.llm.convert import write_gguf
 from lsp_simplify.llm.engine import Llm
-from lsp_simplify.llm.merge import ADAPTER_WEIGHTS, MergedWeights
+from lsp_simplify.llm.merge import MergedWeights
 from lsp_simplify.llm.runtime import Runtime
 from lsp_simplify.store import catalogue, hub
+from lsp_simplify.store.adapters import ADAPTER_WEIGHTS
 
 ADAPTER = paths.SHIPPED / "small"
 CASES = [

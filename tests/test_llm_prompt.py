@@ -33,6 +33,27 @@ def test_no_text_can_write_a_tag(sentence, target):
     assert b"\0" not in text.encode()
 
 
+@seed(4)
+@settings(deadline=None, database=None)
+@given(TEXTS)
+def test_no_analysis_can_write_a_tag(analysis):
+    text = prompt.with_analysis(prompt.score_prompt("a b", "b"), analysis)
+    assert re.findall("<[^<>]*>|[<>]", text) == [*TAGS[:-1], "<analysis>", "</analysis>", "<score>"]
+
+
+@pytest.mark.parametrize(
+    ("metadata", "tuning"),
+    [
+        ({"general.architecture": "llama", "tokenizer.chat_template": "built long ago"}, "tagged"),
+        ({"general.name": "Mistral"}, "none"),
+        ({prompt.TUNING_KEY: "none"}, "none"),
+        ({prompt.TUNING_KEY: "analysis", "general.name": "renamed"}, "analysis"),
+    ],
+)
+def test_what_a_gguf_was_tuned_on(metadata, tuning):
+    assert prompt.tuning_of(metadata) == tuning
+
+
 def test_half_of_a_surrogate_pair_is_dropped():
     assert prompt.score_prompt("a \ud83d b", "b") == prompt.score_prompt("a b", "b")
 

@@ -1,232 +1,312 @@
-"""The whole training chain, on a tiny Mistral with a SentencePiece-style tokenizer."""
+"""The whole chain on a tiny Mistral: fetch, train, merge, quantize, measure, install, share."""
 
 # ruff: noqa: E402
-import gzip
+import errno
+import hashlib
 import json
-import random
+import os
 import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from support import ignore_progress, require_extra
 
 require_extra("train", "peft")
 
+import gguf
+import sentencepiece
 import torch
+from hub_mock import mock_hub, wait_for
 from peft import PeftModel
-from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
-from transformers import MistralConfig, MistralForCausalLM
+from safetensors.torch import load_file
+from tiny_mistral import ANALYSIS, OWN_SENTENCE, RECIPE, SCORED, SENTENCE, enter_home, write_project
+from tokenizers import Tokenizer
+from transformers import MistralForCausalLM
 
 from lsp_simplify import paths
+from lsp_simplify.cli.main import main
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm import prompt
+from lsp_simplify.llm.convert import write_gguf
 from lsp_simplify.llm.engine import Llm
-from lsp_simplify.llm.merge import ADAPTER_WEIGHTS
 from lsp_simplify.llm.runtime import Runtime
+from lsp_simplify.ranking.weights import load_calibration
 from lsp_simplify.store import catalogue
-from lsp_simplify.training import corpora
-from lsp_simplify.training.lora import batches, examples
-from lsp_simplify.training.lora.learner import soft_labels
-from lsp_simplify.training.lora.recipe import Recipe, read_recipe
+from lsp_simplify.store.adapters import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from lsp_simplify.store.staging import staged
+from lsp_simplify.training.lora import public
+from lsp_simplify.training.lora.options import Options
 from lsp_simplify.training.lora.train import train
 
-SCORED = 'The "dog saw an arcane null by the river.'
-SENTENCE = "They procured a dog."
-HELD_OUT_WORD = "mill"
-HELD_OUT_SENTENCE = "They procured a boat."
-RECIPE = """
+SHORT = """
 kind = "lora"
 name = "tiny"
-base = "base"
-learning_rate = 1e-2
-score_epochs = 40
-rating_epochs = 2
-substitute_epochs = 40
-checkpoint_steps = 10
+base = "makers/tiny"
+step_batches = 2
+score_epochs = 8
+rating_epochs = 0
+substitute_epochs = 0
+checkpoint_steps = 2
 """
-
-
-def write_data(data):
-    def write(name, text):
-        path = data / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
-
-    def table(**scores):
-        rows = [f"id\tbible\t{SCORED}\t{word}\t{score}\n" for word, score in scores.items()]
-        return "id\tcorpus\tsentence\ttoken\tcomplexity\n" + "".join(rows)
-
-    def sentence(text, token_id):
-        return f"""<sent><targetsentence>\n  {text}\n</targetsentence><tokens>
-            <token id="XXX" wordform="They" lemma="they" posTT="PP"/>
-            <token id="{token_id}" wordform="procured" lemma="procure" posTT="VVD"><substitutions>
-              <subst lemma="buy" freq="4"/><subst lemma="commandeer" freq="2"/>
-            </substitutions></token></tokens></sent>"""
-
-    write("complex/lcp_single_train.tsv", table(dog=0.1, arcane=0.9, **{HELD_OUT_WORD: 0.5}))
-    write("complex/lcp_multi_train.tsv", table())
-    write("complex/lcp_single_trial.tsv", table(null=0.6, by=0.1))
-    write("word-complexity-lexicon/lexicon.tsv", "cat\t1\nabstruse\t6\n")
-    document = sentence(SENTENCE, 1) + sentence(HELD_OUT_SENTENCE, 2)
-    write("swords-coinco/coinco_patched.xml.gz", f"<document>{document}</document>")
-    for split, token_id in (("dev", "1"), ("test", "2")):
-        swords = {
-            "targets": {"t": {"extra": {"coinco_ids": [token_id]}}},
-            "substitutes": {w: {"target_id": "t", "substitute": w} for w in ("pick up", "eat")},
-            "substitute_labels": {"pick up": ["TRUE", "TRUE"], "eat": ["FALSE", "UNSURE"]},
-        }
-        write(f"swords-coinco/swords-v1.1_{split}.json.gz", json.dumps(swords))
-
-
-def write_base(base):
-    tokenizer = Tokenizer(models.BPE(byte_fallback=True))
-    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")
-    fields = prompt.score_field("") + prompt.alternatives_field(["bought", "picked up"])
-    texts = [prompt.score_prompt(text, "dog") + fields for text in (SCORED, SENTENCE)]
-    specials = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
-    trainer = trainers.BpeTrainer(vocab_size=350, special_tokens=specials, show_progress=False)
-    tokenizer.train_from_iterator([*texts, *prompt.DIGITS], trainer)
-    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first", split=False)
-    tokenizer.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
-    saved = json.loads(tokenizer.to_str())
-    del saved["added_tokens"][3:]  # The bytes are ordinary tokens.
-    torch.manual_seed(0)
-    config = MistralConfig(
-        vocab_size=352,
-        hidden_size=64,
-        intermediate_size=128,
-        num_hidden_layers=2,
-        num_attention_heads=4,
-        num_key_value_heads=2,
-        initializer_range=0.15,
-    )
-    MistralForCausalLM(config).save_pretrained(base, max_shard_size="200KB")
-    (base / "tokenizer.json").write_text(json.dumps(saved))
+STEPS = SHORT + "[[then]]\nsubstitute_epochs = 4\n"
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    torch.set_num_threads(1)
-    folder = tmp_path_factory.mktemp("project")
-    write_data(folder / "data")
-    write_base(folder / "base")
-    (folder / "recipe.toml").write_text(RECIPE)
-    return folder
+    return write_project(tmp_path_factory.mktemp("project"))
 
 
-def enter_home(patch, home):
-    patch.setenv("LSP_SIMPLIFY_HOME", str(home))
-    # Training would pull LaBSE, which is 1.9 GB and not used here.
-    (paths.models_dir() / "labse").mkdir(parents=True)
-    (paths.models_dir() / "labse" / "config.json").write_text("{}")
+@pytest.fixture(autouse=True)
+def hub(project, tmp_path, monkeypatch):
+    """Serves the tiny model, and the tiny data in place of the public sets."""
+    with mock_hub(tmp_path, monkeypatch) as server:
+        enter_home(monkeypatch, tmp_path / "home")
+        server.repos["makers/tiny"] = contents(project / "base")
+        monkeypatch.setattr(public, "HOST", os.environ["HF_ENDPOINT"])
+        for name, real in list(public.DATA_SETS.items()):
+            files = {f: (project / "data" / name / Path(f).name).read_bytes() for f in real.files}
+            server.repos[real.repository] = files
+            sums = {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
+            monkeypatch.setitem(public.DATA_SETS, name, real._replace(files=sums))
+        yield server
 
 
 @pytest.fixture(scope="module")
 def trained(project):
+    return install(project, "tiny")
+
+
+@pytest.fixture(scope="module")
+def analysing(project):
+    return install(project, "analysing", "--analysis")
+
+
+def install(project, name, *options):
     """The GGUF that the server would pick up after training."""
     with pytest.MonkeyPatch.context() as patch:
-        enter_home(patch, project / "home")
-        train(project / "recipe.toml", project / "data", ignore_progress)
+        enter_home(patch, project / name)
+        data = ["--data", project / "data", "--rows", project / "rows.tsv"]
+        assert command("train", project, "--name", name, *data, *options) == 0
         return catalogue.find_llm(None)
 
 
-def test_the_installed_model_has_learned_both_fields(trained):
-    llm = Llm(trained, threads=1)
-    assert llm.score(SCORED, "dog") == pytest.approx(0.1, abs=0.1)
-    assert llm.score(SCORED, "arcane") == pytest.approx(0.9, abs=0.1)
-    assert set(list(llm.votes(SENTENCE, "procured"))[:2]) == {"bought", "picked up"}
+def command(*arguments):
+    return main(list(map(str, arguments)))
 
 
-def test_a_mistral_gguf_has_the_same_tokens_and_logits(project, trained):
-    text = prompt.score_prompt("They saw 12 naïve dogs.", "naïve") + prompt.score_field("4")
-    tokens = Tokenizer.from_file(str(project / "base" / "tokenizer.json")).encode(text).ids
-    base = MistralForCausalLM.from_pretrained(project / "base")
-    merged = PeftModel.from_pretrained(base, trained.parent / "adapter").merge_and_unload()
-    expected = merged(torch.tensor([tokens])).logits[0, -1].detach().numpy()
-    runtime = Runtime(trained, threads=1, branches=1)
-    assert runtime.tokenize(text) == tokens
-    assert np.abs(runtime.read([tokens]) - expected).max() < 0.3
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-def test_a_stopped_run_resumes_to_the_same_adapter(project, trained, tmp_path, monkeypatch):
-    def stop(message, fraction):
-        if "step 25 " in message:
+def recipe(folder, text=SHORT):
+    (folder / "recipe.toml").write_text(text)
+    return folder / "recipe.toml"
+
+
+def weights(name="tiny"):
+    tensors = load_file(catalogue.installed(name) / "adapter" / ADAPTER_WEIGHTS)
+    return torch.cat([tensors[key].float().ravel() for key in sorted(tensors) if "lora_B" in key])
+
+
+def metadata(path):
+    return {key: field.contents() for key, field in gguf.GGUFReader(path).fields.items()}
+
+
+def stop_at(words):
+    def progress(message, fraction):
+        if words in message:
             raise KeyboardInterrupt
 
-    enter_home(monkeypatch, tmp_path)
-    with pytest.raises(KeyboardInterrupt):
-        train(project / "recipe.toml", project / "data", stop)
+    return progress
+
+
+def check_refused(capsys, words, *arguments):
+    capsys.readouterr()
+    assert command(*arguments) == 2
+    assert words in capsys.readouterr().err.splitlines()[-1]
     assert catalogue.find_llm(None) is None
-    messages = []
-    folder = train(project / "recipe.toml", project / "data", lambda m, _: messages.append(m))
-    assert "step 21 " in next(message for message in messages if "step" in message)
-    weights = f"adapter/{ADAPTER_WEIGHTS}"
-    assert (folder / weights).read_bytes() == (trained.parent / weights).read_bytes()
+
+
+def test_the_installed_model_has_learned_the_public_rows_and_the_users(trained):
+    llm = Llm(trained, threads=1)
+    assert llm.score(SCORED, "dog") < 0.3
+    assert llm.score(SCORED, "arcane") > 0.7
+    assert llm.score(OWN_SENTENCE, "ingente") > 0.7
+    assert next(iter(llm.votes(OWN_SENTENCE, "ingente"))) == "grande"
+    assert next(iter(llm.votes(SENTENCE, "procured"))) in {"bought", "picked up"}
+    measures = (trained.parent / "measures.txt").read_text()
+    assert "CompLex trial: Pearson" in measures
+    assert "Your held-out rows" in measures
+
+
+def test_an_analysis_is_learned_on_request(trained, analysing):
+    assert prompt.tuning_of(metadata(trained)) == prompt.Tuning.TAGGED
+    assert prompt.tuning_of(metadata(analysing)) == prompt.Tuning.ANALYSIS
+    assert Llm(analysing, threads=1).score(OWN_SENTENCE, "ingente") > 0.7
+    runtime = Runtime(analysing, threads=1, branches=1)
+    asked = prompt.analysis_prompt(prompt.score_prompt(OWN_SENTENCE, "ingente"))
+    tokens = runtime.tokenize(asked + prompt.analysis_field(ANALYSIS))
+    for end in range(len(runtime.tokenize(asked)), len(tokens)):
+        assert runtime.read([tokens[:end]]).argmax() == tokens[end]
+
+
+def test_a_mistral_gguf_has_the_same_tokens_and_logits(project, trained, tmp_path):
+    base, adapter = project / "base", trained.parent / "adapter"
+    assert "Q4_K" in {tensor.tensor_type.name for tensor in gguf.GGUFReader(trained).tensors}
+    write_gguf(base, adapter, tmp_path / "f16.gguf")
+    exact, small = (Runtime(f, threads=1, branches=1) for f in (tmp_path / "f16.gguf", trained))
+    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+    pieces = sentencepiece.SentencePieceProcessor(str(base / "tokenizer.model"))
+    model = MistralForCausalLM.from_pretrained(base, dtype=torch.float32)
+    merged = PeftModel.from_pretrained(model, adapter).merge_and_unload()
+    for text in (
+        prompt.score_prompt(SCORED, "arcane"),
+        prompt.score_prompt("They saw 12 naïve 犬.", "naïve") + prompt.score_field("4"),
+    ):
+        tokens = tokenizer.encode(text).ids
+        assert small.tokenize(text) == tokens == pieces.encode(text, add_bos=True)
+        expected = merged(torch.tensor([tokens])).logits[0, -1].detach().numpy()
+        assert np.abs(exact.read([tokens]) - expected).max() < 0.05
+        assert np.corrcoef(small.read([tokens]), expected)[0, 1] > 0.9
+    # Alone, a digit is a space and a digit. After `<score>` it is one token.
+    assert pieces.encode("3", out_type=str) == ["▁", "3"]
+    assert prompt.digit_tokens(small.tokenize) == [pieces.piece_to_id(d) for d in prompt.DIGITS]
+
+
+def test_one_command_fetches_only_what_the_recipe_needs(hub, tmp_path, capsys):
+    assert command("train", recipe(tmp_path), "--name", "scores") == 0
+    assert "CompLex trial: Pearson" in capsys.readouterr().out
+    assert {Path(name).suffix for name in hub.downloads} == {".tsv", ".json", ".safetensors"}
     assert not list(paths.cache_dir().rglob("*.safetensors"))
+    # It was taught no alternatives, so its words must not count.
+    calibration = load_calibration(catalogue.find_llm("scores"))["lexicon"]
+    assert calibration.score[2] > 0
+    assert not any([*calibration.rank, *calibration.confidence])
 
 
-def test_a_tree_gives_the_logits_of_separate_passes(project):
-    tokenizer = Tokenizer.from_file(str(project / "base" / "tokenizer.json"))
-    prompts = [prompt.score_prompt(SCORED, word) for word in ("dog", "arcane", "river")]
-    tree = batches.grow([examples.Example(text, 0.5) for text in prompts], tokenizer)
-    assert len(tree.tokens) < 2 * len(tokenizer.encode(prompts[0]).ids)
-    model = MistralForCausalLM.from_pretrained(project / "base", attn_implementation="eager")
-    together = model(**batches.model_inputs([tree], torch.float32)).logits[0]
-    for text, (node, _) in zip(prompts, tree.scores, strict=True):
-        alone = model(torch.tensor([tokenizer.encode(text).ids])).logits[0, -1]
-        assert torch.allclose(together[node], alone, atol=1e-3)
+def test_a_stopped_run_resumes_offline_to_the_same_adapter(hub, tmp_path):
+    path = recipe(tmp_path, STEPS)
+    train(path, Options(name="whole"), ignore_progress)
+    with pytest.raises(KeyboardInterrupt):
+        train(path, Options(), stop_at("part 2 of 2: step 3 "))
+    assert catalogue.installed("tiny") is None
+    hub.fault = 503
+    messages = []
+    train(path, Options(), lambda message, _: messages.append(message))
+    assert "part 2 of 2: step 3 " in next(message for message in messages if "step" in message)
+    assert torch.equal(weights(), weights("whole"))
 
 
-def test_held_out_rows_are_read_but_never_trained_on(project):
-    data = project / "data"
-    assert [r.word for r in corpora.complex_rows(data, "train") if r.held_out] == [HELD_OUT_WORD]
-    for rows in (corpora.coinco_rows(data), corpora.swords_rows(data)):
-        assert [(r.sentence, r.word, r.tag, r.held_out) for r in rows] == [
-            (SENTENCE, "procured", "VBD", False),
-            (HELD_OUT_SENTENCE, "procured", "VBD", True),
-        ]
-    seen = repr(examples.epochs(data, Recipe("tiny", "base"), random.Random(0)))
-    assert "<target> arcane" in seen
-    for unseen in (f"<target> {HELD_OUT_WORD}", HELD_OUT_SENTENCE, "<target> null"):
-        assert unseen not in seen
+def test_starting_from_the_first_steps_adapter_gives_the_whole_recipe(tmp_path):
+    first = train(recipe(tmp_path), Options(name="first"), ignore_progress).folder / "adapter"
+    path = recipe(tmp_path, STEPS)
+    train(path, Options(name="whole"), ignore_progress)
+    train(path, Options(start=first), ignore_progress)
+    train(
+        path, Options(start=first.parent.with_name("whole") / "adapter", name="on"), ignore_progress
+    )
+    assert torch.equal(weights(), weights("whole"))
+    assert not torch.equal(weights("on"), weights("whole"))
 
 
-def test_only_accepted_simpler_substitutes_are_taught_and_in_the_targets_form(project):
-    rows = corpora.coinco_rows(project / "data")[0], corpora.swords_rows(project / "data")[0]
-    assert [list(examples.simpler_substitutes(row)) for row in rows] == [["bought"], ["picked up"]]
+def test_ctrl_c_ends_two_processes_and_they_resume_to_what_one_learns(
+    project, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    path = recipe(tmp_path, SHORT.replace("score_epochs = 8", "score_epochs = 99"))
+    arguments = ["train", str(path), "--data", str(project / "data"), "--processes", "2"]
+    train(path, Options(project / "data", name="alone"), ignore_progress)
+    # The run cannot finish while this lock is held, however late the signal comes.
+    with staged("tiny", ignore_progress):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "lsp_simplify", *arguments],
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        try:
+            checkpoints = paths.cache_dir() / "training" / "tiny"
+            wait_for(lambda: any(checkpoints.glob("check*.safetensors")) or process.poll())
+            children = psutil.Process(process.pid).children()
+            os.killpg(process.pid, signal.SIGINT)
+            errors = process.communicate(timeout=300)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert "goes on from the last checkpoint" in errors
+    assert "Traceback" not in errors
+    wait_for(lambda: not any(map(is_alive, children)))
+    assert command(*arguments) == 0
+    assert torch.allclose(weights(), weights("alone"), atol=1e-3)
+    assert weights().abs().max() > 5e-3
 
 
-def test_soft_labels_keep_the_mean():
-    labels = soft_labels([0.0, 0.3, 1.0], 5)
-    assert labels.sum(1).tolist() == pytest.approx([1, 1, 1])
-    assert (labels @ torch.linspace(0, 1, 5)).tolist() == pytest.approx([0, 0.3, 1])
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
-def test_the_shipped_recipe_and_adapter_agree_with_the_catalogue():
-    shipped = paths.SHIPPED / "small"
-    recipe = read_recipe(shipped / "recipe.toml")
-    config = json.loads((shipped / "adapter_config.json").read_text())
-    assert recipe.base == config["base_model_name_or_path"] == catalogue.entry("small").source.repo
-    assert (recipe.name, recipe.rank) == ("small", config["r"])
-    assert (shipped / ADAPTER_WEIGHTS).stat().st_size <= 5_000_000
+def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, monkeypatch, capsys):
+    path = recipe(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        train(path, Options(), stop_at("step 3 "))
+    [checkpoint] = paths.cache_dir().rglob("checkpoint*")
+    kept, write = checkpoint.read_bytes(), Path.write_bytes
+
+    def fill(file, data):
+        write(file, data[:10])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fill)
+        check_refused(capsys, "Free some space", "train", path)
+    assert [file.read_bytes() for file in paths.cache_dir().rglob("checkpoint*")] == [kept]
+    checkpoint.write_bytes(kept[:1000])
+    check_refused(capsys, "is damaged. Delete it", "train", path)
+
+
+def test_a_home_that_cannot_be_written(tmp_path, monkeypatch, capsys):
+    # Permissions do not stop root, but a file in the way stops everyone.
+    monkeypatch.setenv("LSP_SIMPLIFY_HOME", str(recipe(tmp_path)))
+    check_refused(capsys, "Make it writable", "train", tmp_path)
+
+
+def test_public_data_that_cannot_be_had_or_has_changed(hub, tmp_path, capsys):
+    hub.fault = "cut"
+    check_refused(capsys, "Check the network", "train", recipe(tmp_path))
+    hub.fault = None
+    hub.repos["MMU-TDMLab/CompLex"]["train/lcp_single_train.tsv"] += b"more"
+    check_refused(capsys, "wrong checksum", "train", tmp_path)
+    assert not list(paths.cache_dir().glob("data/*/*"))
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("arguments", "words"),
     [
-        ("rnak = 4", "unknown key 'rnak'"),
-        ('rank = "8"', "rank must be of type int"),
-        ("batch_tokens = 0", "cannot be 0"),
-        ('quantization = "Q9"', "set quantization"),
-        ('name = "../up"', "cannot be called"),
-        ('name = "context"', "cannot be called"),
-        ("= oops", "Cannot read"),
+        (["--analysis"], "No row has an analysis"),
+        (["--rows", "recipe.toml"], "recipe.toml:2"),
+        (["--rows", "absent.tsv"], "absent.tsv"),
+        (["--data", "."], "lcp_single_train.tsv"),
+        (["--processes", "3"], "step_batches"),
+        (["--name", "labse"], "cannot be called"),
+        (["--start", "."], ADAPTER_CONFIG),
+        (["--language", "es"], "does not take --language"),
     ],
 )
-def test_a_bad_recipe_gives_one_line(tmp_path, line, message):
-    (tmp_path / "recipe.toml").write_text(f'base = "base"\n{line}')
-    with pytest.raises(SimplifyError, match=message):
-        read_recipe(tmp_path / "recipe.toml")
+def test_bad_options_are_refused_before_any_download(
+    hub, tmp_path, monkeypatch, capsys, arguments, words
+):
+    monkeypatch.chdir(tmp_path)
+    check_refused(capsys, words, "train", recipe(tmp_path), *arguments)
+    assert hub.downloads == []
 
 
 @pytest.mark.parametrize(
@@ -234,26 +314,64 @@ def test_a_bad_recipe_gives_one_line(tmp_path, line, message):
     [("config.json", '"mistral"', '"gpt2"'), ("tokenizer.json", '"BPE"', '"Unigram"')],
 )
 def test_a_base_that_cannot_be_converted_is_refused_before_training(
-    project, tmp_path, monkeypatch, file, old, new
+    project, tmp_path, file, old, new
 ):
-    enter_home(monkeypatch, tmp_path)
     changed = shutil.copytree(project / "base", tmp_path / "base") / file
-    changed.write_text(changed.read_text().replace(old, new))
-    (tmp_path / "recipe.toml").write_text(RECIPE)
-    messages = []
+    changed.write_text(changed.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(SimplifyError, match="Cannot convert"):
-        train(tmp_path / "recipe.toml", project / "data", lambda m, _: messages.append(m))
-    assert messages == []
+        train(recipe(tmp_path, RECIPE), Options(), stop_at("Loading"))
 
 
-def test_a_damaged_data_file_gives_one_line(project, tmp_path):
-    data = shutil.copytree(project / "data", tmp_path / "data")
-    (data / "complex" / "lcp_single_train.tsv").write_text("<html>\nNot found\n</html>")
-    with pytest.raises(SimplifyError, match="CompLex is not in its published format"):
-        corpora.complex_rows(data, "train")
+@pytest.fixture
+def shared(hub, analysing, tmp_path):
+    """A colleague's adapter for a base model on the hub: in a folder, and as team/adapter."""
+    folder = shutil.copytree(analysing.parent / "adapter", tmp_path / "shared")
+    config = json.loads((folder / ADAPTER_CONFIG).read_text())
+    config["base_model_name_or_path"] = "makers/tiny"
+    (folder / ADAPTER_CONFIG).write_text(json.dumps(config))
+    hub.repos["team/adapter"] = contents(folder) | {"training_args.bin": b"a pickle"}
+    return folder
 
 
-def test_missing_data_names_the_file(project, tmp_path, monkeypatch):
-    enter_home(monkeypatch, tmp_path)
-    with pytest.raises(SimplifyError, match=r"lcp_single_train\.tsv"):
-        train(project / "recipe.toml", tmp_path, ignore_progress)
+def test_a_colleagues_adapter_is_merged_from_a_folder_or_the_hub(hub, shared, capsys):
+    for origin in (shared, "team/adapter"):
+        assert command("models", "pull", "mistral", "--adapter", origin) == 0
+        model = catalogue.find_llm(None)
+        assert prompt.tuning_of(metadata(model)) == prompt.Tuning.ANALYSIS
+        assert next(iter(Llm(model, threads=1).votes(OWN_SENTENCE, "ingente"))) == "grande"
+    assert "training_args.bin" not in hub.downloads
+    assert not list(paths.cache_dir().rglob("*.safetensors"))
+    assert command("models", "pull", "mistral") == 0
+    assert "Kept the mistral that you adapted" in capsys.readouterr().out
+
+
+def test_an_adapter_never_replaces_a_trained_model(shared, trained, capsys):
+    mine = shutil.copytree(trained.parent, paths.models_dir() / "tiny") / trained.name
+    assert command("models", "pull", "tiny", "--adapter", shared) == 2
+    assert "You trained tiny" in capsys.readouterr().err
+    assert mine.read_bytes() == trained.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "words"),
+    [
+        (ADAPTER_WEIGHTS, "half", "is damaged"),
+        (ADAPTER_CONFIG, "[1]", "not that of a LoRA adapter"),
+        (ADAPTER_CONFIG, '{"lora_alpha": 8}', "names no base model"),
+        ("tuning.txt", "other", "must say one of"),
+    ],
+)
+def test_a_damaged_adapter_is_refused_before_its_base_is_downloaded(
+    hub, shared, capsys, file, content, words
+):
+    (shared / file).write_text(content)
+    check_refused(capsys, words, "models", "pull", "mistral", "--adapter", shared)
+    assert hub.downloads == []
+
+
+@pytest.mark.parametrize(
+    ("origin", "words"),
+    [("team/absent", "404"), ("./no/such/folder", "neither a folder"), ("makers/tiny", "has no")],
+)
+def test_an_adapter_that_is_not_there(capsys, origin, words):
+    check_refused(capsys, words, "models", "pull", "mistral", "--adapter", origin)

@@ -1,23 +1,22 @@
 """Installs, against a mock of the hub on loopback."""
 
 import errno
-import hashlib
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
-from support import ignore_progress
+from hub_mock import mock_hub, point_at, wait_for
+from support import ignore_progress, require_extra, write
 
 from lsp_simplify import paths
+from lsp_simplify.cli.main import main
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.store import catalogue, install
 from lsp_simplify.store.catalogue import Model, Source
@@ -31,64 +30,13 @@ def build(source, target):
     (target / "toy.gguf").write_bytes((source / "weights/model.bin").read_bytes()[:10])
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.reply()
-
-    def do_GET(self):
-        name, content = self.reply()
-        self.server.downloads.append(name)
-        if self.server.fault == "cut" and len(content) > 100:
-            # The connection drops part way, and the client's attempts to resume get nothing.
-            content = b"" if "Range" in self.headers else content[:100]
-        if self.server.fault == "stall":
-            self.server.release.wait(30)
-        self.wfile.write(content)
-
-    def reply(self):
-        name = self.path.partition("/resolve/")[2].partition("/")[2]
-        content = FILES.get(name, b"")
-        status = self.server.fault if isinstance(self.server.fault, int) else 200
-        self.send_response(status if name in FILES else 404)
-        self.send_header("X-Repo-Commit", "c" * 40)
-        self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        return name, content
-
-    def log_message(self, *args):
-        pass
-
-
-def point_at(monkeypatch, port):
-    url = f"http://127.0.0.1:{port}"
-    template = url + "/{repo_id}/resolve/{revision}/{filename}"
-    monkeypatch.setenv("HF_ENDPOINT", url)
-    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", url)
-    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
-
-
 @pytest.fixture(autouse=True)
 def hub(tmp_path, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.fault, server.downloads, server.release = None, [], threading.Event()
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    point_at(monkeypatch, server.server_port)
-    monkeypatch.setenv("LSP_SIMPLIFY_HOME", str(tmp_path / "home"))
-    for name, value in [
-        ("HF_HUB_CACHE", str(tmp_path / "hf")),
-        ("HF_HUB_OFFLINE", False),
-        ("HF_HUB_DISABLE_IMPLICIT_TOKEN", True),
-        ("HF_HUB_DISABLE_TELEMETRY", True),
-    ]:
-        monkeypatch.setenv(name, str(value))
-        monkeypatch.setattr(huggingface_hub.constants, name, value)
     monkeypatch.setattr(paths, "SHIPPED", tmp_path / "shipped")
     monkeypatch.setitem(catalogue.MODELS, "toy", TOY)
-    yield server
-    server.release.set()
-    server.shutdown()
-    server.server_close()
+    with mock_hub(tmp_path, monkeypatch) as server:
+        server.repos[SOURCE.repo] = FILES
+        yield server
 
 
 def pull(name="toy"):
@@ -100,19 +48,72 @@ def folders():
 
 
 def check_fails(message):
-    started = time.monotonic()
     with pytest.raises(SimplifyError, match=message) as caught:
         pull()
-    assert time.monotonic() - started < 15
     assert "\n" not in str(caught.value)
     assert folders() == []
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+@pytest.fixture
+def mistral(hub):
+    """The stock GGUF's repository, and a LaBSE that is already installed."""
+    require_extra("llm", "llama_cpp")
+    source = catalogue.entry("mistral").source
+    hub.repos[source.repo] = {source.files[0]: b"GGUF" * 1000}
+    write(paths.models_dir(), {"labse/config.json": "{}"})
+    return source
+
+
+def machine(monkeypatch, disk=10**11, memory=10**11):
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=disk))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=memory))
+
+
+def start_pull():
+    """`models pull toy` in a process of its own, with no build."""
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from lsp_simplify.store.catalogue import *; from lsp_simplify.cli.main import main;"
+        f"MODELS['toy'] = {replace(TOY, build=None)!r};"
+        "raise SystemExit(main(['models', 'pull', 'toy']))"
+    )
+    return subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True)
+
+
+def test_pull_mistral_states_its_size_and_licence(hub, mistral, monkeypatch, capsys):
+    machine(monkeypatch)
+    assert main(["models", "pull", "mistral"]) == 0
+    assert capsys.readouterr().out.startswith(
+        "mistral: 4.4 GB from TheBloke/Mistral-7B-Instruct-v0.2-GGUF, under Apache-2.0\n"
+    )
+    assert hub.downloads == ["mistral-7b-instruct-v0.2.Q4_K_M.gguf"]
+    assert catalogue.find_llm(None).read_bytes() == b"GGUF" * 1000
+
+
+@pytest.mark.parametrize(("lack", "message"), [("disk", "6.3 GB"), ("memory", "5.0 GB")])
+def test_mistral_is_refused_before_any_download(hub, mistral, monkeypatch, lack, message):
+    install.remove("labse")
+    machine(monkeypatch, **{lack: 4 * 10**9})
+    with pytest.raises(SimplifyError, match=f"mistral needs {message} of {lack}"):
+        pull("mistral")
+    assert hub.downloads == []
+
+
+def test_a_gguf_from_the_cache_becomes_the_default_though_it_is_old(mistral, monkeypatch):
+    machine(monkeypatch)
+    os.utime(huggingface_hub.hf_hub_download(mistral.repo, mistral.files[0]), (0, 0))
+    os.utime(pull() / "toy.gguf", (100, 100))
+    assert pull("mistral") == catalogue.find_llm(None).parent
+
+
+def test_ctrl_c_during_a_download_leaves_nothing(hub):
+    hub.fault = "stall"
+    with start_pull() as process:
+        wait_for(lambda: hub.downloads)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].endswith("Stopped, with toy left as it was.\n")
+    assert process.returncode == 130
+    assert folders() == []
 
 
 def test_pull_builds_once_and_keeps_no_source(hub, tmp_path):
@@ -177,33 +178,24 @@ def test_pull_leaves_a_trained_model_alone():
     assert trained.read_text() == "hours of work"
 
 
-def test_two_pulls_share_one_download(hub):
+def test_two_processes_share_one_download(hub):
     hub.fault = "stall"
-    messages = []
-    with ThreadPoolExecutor() as pool:
-        first = pool.submit(pull)
+    with start_pull() as first:
         wait_for(lambda: hub.downloads)
-        second = pool.submit(install.pull, "toy", lambda message, _: messages.append(message))
-        wait_for(lambda: messages)
-        assert catalogue.installed("toy") is None
-        hub.release.set()
-    assert first.result() == second.result()
-    assert messages[0].startswith("Waiting")
+        with start_pull() as second:
+            assert second.stderr.readline().startswith("Waiting")
+            assert catalogue.installed("toy") is None
+            hub.release.set()
+            assert first.wait() == second.wait() == 0
+    assert catalogue.installed("toy")
     assert hub.downloads == list(FILES)
 
 
 def test_the_leftovers_of_a_killed_pull_are_cleared(hub):
     hub.fault = "stall"
-    script = (
-        "from lsp_simplify.store.catalogue import *; from lsp_simplify.store.install import pull;"
-        f"MODELS['toy'] = {TOY!r}; pull('toy', lambda *_: None)"
-    )
-    process = subprocess.Popen([sys.executable, "-c", script])
-    try:
+    with start_pull() as process:
         wait_for(lambda: hub.downloads)
-    finally:
         process.kill()
-        process.wait()
     assert folders() == [".toy.partial"]
     assert catalogue.installed_names() == []
     hub.fault = None

@@ -7,8 +7,9 @@ from rich.console import Console
 from rich.table import Table
 
 from lsp_simplify.cli.progress import progress_bar
+from lsp_simplify.cli.terminal import complain
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.store import catalogue, install
+from lsp_simplify.store import adapted, catalogue, install
 
 _LEAST_ROWS = 25
 
@@ -18,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions.add_parser("list", help="show what is installed and what can be (the default)")
     pull = actions.add_parser("pull", help="download and install a model")
     pull.add_argument("name", metavar="NAME", help=", ".join(catalogue.MODELS))
+    pull.add_argument(
+        "--adapter",
+        metavar="PATH|REPO",
+        help="merge this LoRA adapter into its base model, and install the result as NAME",
+    )
     remove = actions.add_parser("remove", help="delete an installed model")
     remove.add_argument("name", metavar="NAME")
     fit = actions.add_parser("calibrate", help="fit how much an LLM's score and votes count")
@@ -30,7 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.action == "pull":
-        _pull(args.name)
+        try:
+            if args.adapter is None:
+                _pull(args.name)
+            else:
+                _pull_adapted(args.name, args.adapter)
+        except KeyboardInterrupt:
+            complain(f"Stopped, with {args.name} left as it was.")
+            raise
     elif args.action == "calibrate":
         _calibrate(args.name, args.data, args.rows)
     elif args.action == "remove":
@@ -42,12 +55,21 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _pull(name: str) -> None:
+    for model in install.plan(name):
+        size = catalogue.size_text(model.source.size)
+        print(f"{model.name}: {size} from {model.source.repo}, under {model.licence}", flush=True)
     with progress_bar() as progress:
         folder = install.pull(name, progress)
-    if install.is_trained(folder):
-        print(f"Kept the {name} that you trained. Remove it first to get the shipped one.")
-    else:
+    if (origin := install.origin_of(folder)) == "installed":
         print(f"{name} is installed in {folder}")
+    else:
+        print(f"Kept the {name} that you {origin}. Remove it first to get the stock one.")
+
+
+def _pull_adapted(name: str, adapter: str) -> None:
+    with progress_bar() as progress:
+        folder = adapted.pull_adapted(name, adapter, progress)
+    print(f"{name} is installed in {folder}")
 
 
 def _calibrate(name: str | None, data: Path | None, rows: int) -> None:
@@ -81,6 +103,4 @@ def _list() -> None:
 
 def _state(name: str) -> str:
     folder = catalogue.installed(name)
-    if folder is None:
-        return "available"
-    return "trained" if install.is_trained(folder) else "installed"
+    return install.origin_of(folder) if folder else "available"

@@ -9,8 +9,11 @@ import llama_cpp
 
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.llm.convert import write_gguf
+from lsp_simplify.llm.convert import weight_bytes, write_gguf
 from lsp_simplify.llm.runtime import start_backend
+from lsp_simplify.store import adapters, bases
+from lsp_simplify.store.catalogue import Progress
+from lsp_simplify.store.staging import require_space
 
 QUANTIZATIONS = {
     "F16": llama_cpp.LLAMA_FTYPE_MOSTLY_F16,
@@ -29,6 +32,21 @@ def build_gguf(base: Path, adapter: Path | None, target: Path, quantization: str
         _quantize(unquantized, target, quantization)
     finally:
         unquantized.unlink(missing_ok=True)
+
+
+def build_adapted(
+    base: Path, adapter: Path, target: Path, quantization: str, progress: Progress
+) -> None:
+    """Builds the GGUF, with the adapter and its calibration beside it."""
+    require_build_space(base, target.stem)
+    progress(f"Merging, and quantizing to {quantization}", None)
+    build_gguf(base, adapter, target, quantization)
+    adapters.copy_adapter(adapter, target.with_name("adapter"))
+    adapters.copy_calibration(adapter, target)
+
+
+def require_build_space(base: Path, name: str) -> None:
+    require_space(paths.models_dir(), int(bases.BUILD_FACTOR * weight_bytes(base)), name)
 
 
 def build_small(source: Path, target: Path) -> None:

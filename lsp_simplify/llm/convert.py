@@ -1,6 +1,7 @@
 """Writes a Llama or Mistral model as a half-precision GGUF."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,16 @@ from lsp_simplify.llm.vocabulary import add_vocabulary, read_tokenizer
 from lsp_simplify.store.adapters import read_tuning
 
 
-def check_convertible(base: Path) -> None:
+def check_convertible(base: Path, adapter: Path | None) -> None:
     """Raises now what `write_gguf` would raise about this base model after hours of training."""
     _read_config(base)
     read_tokenizer(base)
-    MergedWeights(base, None)
+    MergedWeights(base, adapter)
+
+
+def weight_bytes(base: Path) -> int:
+    """The size of the model's weights in 16 bits."""
+    return 2 * sum(map(math.prod, MergedWeights(base, None).shapes.values()))
 
 
 def _read_config(base: Path) -> dict[str, Any]:

@@ -1,16 +1,14 @@
 """A base model's weights with a LoRA adapter added in, read one tensor at a time."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.store.adapters import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from lsp_simplify.store.adapters import ADAPTER_WEIGHTS, open_weights, read_config
 
 _PEFT_PREFIX = "base_model.model."
 
@@ -37,15 +35,14 @@ class MergedWeights:
 
 def _read_adapter(folder: Path, shapes: dict[str, tuple[int, ...]]) -> dict[str, tuple[Any, Any]]:
     """For each adapted weight, two thin matrices whose product is to be added to it."""
-    if not all((folder / file).is_file() for file in (ADAPTER_CONFIG, ADAPTER_WEIGHTS)):
-        raise SimplifyError(f"{folder} must hold {ADAPTER_CONFIG} and {ADAPTER_WEIGHTS}.")
-    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
+    config = read_config(folder)
     file = _open(folder / ADAPTER_WEIGHTS)
     updates = {}
-    for key in file.keys():  # noqa: SIM118
-        if ".lora_A." in key:
+    keys = set(file.keys())
+    for key in keys:
+        if ".lora_A." in key and (pair := key.replace(".lora_A.", ".lora_B.")) in keys:
             down = file.get_tensor(key).float()
-            up = file.get_tensor(key.replace(".lora_A.", ".lora_B.")).float()
+            up = file.get_tensor(pair).float()
             name = key.removeprefix(_PEFT_PREFIX).replace(".lora_A.", ".")
             if shapes.get(name) != (up.shape[0], down.shape[1]):
                 raise SimplifyError(f"The adapter in {folder} was trained on another base model.")
@@ -53,11 +50,11 @@ def _read_adapter(folder: Path, shapes: dict[str, tuple[int, ...]]) -> dict[str,
             scale = config["lora_alpha"] / (math.sqrt(rank) if config.get("use_rslora") else rank)
             updates[name] = up * scale, down
     # Dropping part of an adapter would give a model that loads, and is quietly wrong.
-    if len(file.keys()) != 2 * len(updates) or config.get("alpha_pattern"):
+    if not updates or len(keys) != 2 * len(updates) or config.get("alpha_pattern"):
         raise SimplifyError(f"The adapter in {folder} is not plain LoRA, so it cannot be merged.")
     return updates
 
 
 def _open(path: Path) -> Any:
     # Through torch, because NumPy has no bfloat16.
-    return safe_open(path, framework="pt")
+    return open_weights(path, "pt")

@@ -39,6 +39,8 @@ class Model:
     """The most bytes that building writes."""
     needs: tuple[str, ...] = ()
     """Models that are pulled along with this one."""
+    memory: int = 0
+    """Bytes that it takes to run, where a machine may not have them."""
 
 
 MODELS = {
@@ -83,6 +85,19 @@ MODELS = {
             build="lsp_simplify.llm.build:build_small",
             build_size=420 * _MB,
             needs=("labse",),
+        ),
+        Model(
+            name="mistral",
+            stage="llm",
+            summary="Mistral-7B-Instruct-v0.2 in Q4_K_M, untuned: asked with a few examples",
+            source=Source(
+                "TheBloke/Mistral-7B-Instruct-v0.2-GGUF",
+                ("mistral-7b-instruct-v0.2.Q4_K_M.gguf",),
+                4370 * _MB,
+            ),
+            licence="Apache-2.0",
+            needs=("labse",),
+            memory=5000 * _MB,
         ),
         Model(
             name="labse",

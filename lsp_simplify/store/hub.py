@@ -1,7 +1,7 @@
 """Gets a source's files: from the user's Hugging Face cache if they are there, or from the hub."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
@@ -12,29 +12,30 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils.tqdm import tqdm
 
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.store.catalogue import MODELS, Progress, Source, size_text
-
-_TRANSFORMERS_FILES = ("config.json", "tokenizer*.json", "model*.safetensors*")
+from lsp_simplify.store.catalogue import Progress, Source, size_text
 
 
 def cached(source: Source) -> Path | None:
     """The folder in the Hugging Face cache that has all of the source, if there is one."""
-    found = [hf.try_to_load_from_cache(source.repo, file) for file in source.files]
+    with _explained(source.repo):
+        found = [hf.try_to_load_from_cache(source.repo, file) for file in source.files]
     if not all(isinstance(path, str) for path in found):
         return None
     return Path(str(found[0])).parents[source.files[0].count("/")]
 
 
-def describe(repo: str) -> Source:
-    """The files that make up a transformers model."""
-    for model in MODELS.values():
-        if model.source.repo == repo:
-            return model.source
+def describe(repo: str, patterns: Sequence[str]) -> Source:
+    """The files of a model or an adapter that match these patterns."""
     with _explained(repo):
         listing = hf.model_info(repo, files_metadata=True, timeout=30).siblings or []
-    files = [f for f in listing if any(fnmatch(f.rfilename, p) for p in _TRANSFORMERS_FILES)]
+    files = [
+        file
+        for file in listing
+        if "/" not in file.rfilename and any(fnmatch(file.rfilename, p) for p in patterns)
+    ]
     if not any(file.rfilename.endswith(".safetensors") for file in files):
-        raise SimplifyError(f"{repo} has no weights in safetensors. Choose a model that has.")
+        wanted = next(pattern for pattern in patterns if ".safetensors" in pattern)
+        raise SimplifyError(f"{repo} has no {wanted}. Check its name.")
     return Source(repo, tuple(f.rfilename for f in files), sum(f.size or 0 for f in files))
 
 
@@ -90,7 +91,9 @@ def _explained(repo: str) -> Iterator[None]:
         raise SimplifyError(f"{repo!r} is neither a folder nor a name on the hub.") from error
     except HfHubHTTPError as error:
         status = error.response.status_code
-        advice = "Check its name and `hf auth login`" if status in (401, 403, 404) else "Try later"
+        advice = "Try later"
+        if status in (401, 403, 404):
+            advice = "Check its name; a gated model needs its terms accepted, and `hf auth login`"
         raise SimplifyError(f"Cannot download {repo}: the hub said {status}. {advice}.") from error
     except Exception as error:
         if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):

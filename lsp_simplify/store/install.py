@@ -1,35 +1,67 @@
 """Pulls and removes models."""
 
+import os
 import pkgutil
 import shutil
 import zlib
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.store import hub
-from lsp_simplify.store.catalogue import Model, Progress, entry, installed, is_name, needs_extra
-from lsp_simplify.store.staging import Staging, require_space, staged
+from lsp_simplify.store.adapters import CALIBRATION, copy_calibration
+from lsp_simplify.store.catalogue import (
+    MODELS,
+    Model,
+    Progress,
+    entry,
+    installed,
+    is_name,
+    needs_extra,
+)
+from lsp_simplify.store.staging import Staging, require_memory, require_space, staged
 
 _LLM_MODULES = ("gguf", "llama_cpp", "sentence_transformers")
-_CALIBRATION = "calibration.json"
-# Says what a pulled model was made from. A trained model has none.
+# These say what a model was made from. A trained model has neither.
 _STAMP = "pulled.txt"
+_ADAPTED = "adapted.txt"
+
+
+def plan(name: str) -> list[Model]:
+    """What `pull` would install, once it is known that this machine has room for it all."""
+    model = entry(name)
+    if model.stage == "llm":
+        require_llm_extra(name)
+    # What it needs comes first, because the server starts using a model as soon as it appears.
+    missing = [each for each in (*map(entry, model.needs), model) if not _up_to_date(each)]
+    require_memory(sum(each.memory for each in missing), name)
+    disk = sum(e.build_size + (0 if hub.cached(e.source) else e.source.size) for e in missing)
+    require_space(paths.models_dir(), disk, name)
+    return missing
 
 
 def pull(name: str, progress: Progress) -> Path:
     """Installs a model and those it needs, unless they are up to date, and gives its folder."""
-    model = entry(name)
-    if model.stage == "llm" and not all(map(find_spec, _LLM_MODULES)):
+    for model in plan(name):
+        with staged(model.name, progress) as staging:
+            if not _up_to_date(model):
+                _install(model, staging, progress)
+    return paths.models_dir() / name
+
+
+def require_llm_extra(name: str) -> None:
+    if not all(map(find_spec, _LLM_MODULES)):
         raise SimplifyError(needs_extra(name, "llm"))
-    # These come first, because the server starts using a model as soon as it appears.
-    for needed in model.needs:
-        pull(needed, progress)
-    if folder := _up_to_date(model):
-        return folder
-    with staged(name, progress) as staging:
-        return _up_to_date(model) or _install(model, staging, progress)
+
+
+def check_llm_name(name: str) -> None:
+    """Refuses a name that leads elsewhere, or that would displace a model of another kind."""
+    is_other = name == "labse" or (name in MODELS and MODELS[name].stage != "llm")
+    if is_other or not is_name(name):
+        raise SimplifyError(f"A model cannot be called {name!r}. Choose another name.")
 
 
 def remove(name: str) -> None:
@@ -39,31 +71,35 @@ def remove(name: str) -> None:
         staging.withdraw()
 
 
-def is_trained(folder: Path) -> bool:
-    """Whether the user trained this installed model. `pull` never replaces such a model."""
-    return not (folder / _STAMP).exists()
+def origin_of(folder: Path) -> Literal["installed", "adapted", "trained"]:
+    """How an installed model was made. `pull` replaces only those that it has installed."""
+    if (folder / _STAMP).exists():
+        return "installed"
+    return "adapted" if (folder / _ADAPTED).exists() else "trained"
 
 
-def _up_to_date(model: Model) -> Path | None:
+def mark_adapted(folder: Path, adapter: str) -> None:
+    (folder / _ADAPTED).write_bytes(os.fsencode(adapter) + b"\n")
+
+
+def _up_to_date(model: Model) -> bool:
     folder = installed(model.name)
-    if folder and (is_trained(folder) or (folder / _STAMP).read_bytes() == _stamp(model)):
-        return folder
-    return None
+    return folder is not None and (
+        origin_of(folder) != "installed" or (folder / _STAMP).read_bytes() == _stamp(model)
+    )
 
 
 def _stamp(model: Model) -> bytes:
     """Changes when a release ships another adapter or calibration."""
     shipped = paths.SHIPPED / model.name
     checksum = 0
-    for file in [*sorted(shipped.glob("adapter_*")), *shipped.glob(_CALIBRATION)]:
+    for file in [*sorted(shipped.glob("adapter_*")), *shipped.glob(CALIBRATION)]:
         checksum = zlib.crc32(file.read_bytes(), checksum)
     return f"{model.source.repo} {checksum:08x}\n".encode()
 
 
-def _install(model: Model, staging: Staging, progress: Progress) -> Path:
+def _install(model: Model, staging: Staging, progress: Progress) -> None:
     source = hub.cached(model.source)
-    download_size = 0 if source else model.source.size
-    require_space(staging.scratch, download_size + model.build_size, model.name)
     if model.build:
         source = source or hub.download(model.source, staging.scratch / "source", progress)
         progress(f"Converting {model.source.repo}", None)
@@ -73,11 +109,13 @@ def _install(model: Model, staging: Staging, progress: Progress) -> Path:
             _share((source / file).resolve(), staging.draft / file)
     else:
         hub.download(model.source, staging.draft, progress)
-    if (calibration := paths.SHIPPED / model.name / _CALIBRATION).exists():
-        for gguf in staging.draft.glob("*.gguf"):
-            shutil.copyfile(calibration, gguf.with_suffix(f".{_CALIBRATION}"))
+    for gguf in staging.draft.glob("*.gguf"):
+        copy_calibration(paths.SHIPPED / model.name, gguf)
+        # The default LLM is the newest, and a file shared with the cache has its old date.
+        with suppress(OSError):
+            gguf.touch()
     (staging.draft / _STAMP).write_bytes(_stamp(model))
-    return staging.publish()
+    staging.publish()
 
 
 def _build(function: str, source: Path, target: Path) -> None:

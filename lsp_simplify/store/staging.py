@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 
 from lsp_simplify import paths
@@ -53,6 +54,16 @@ def staged(name: str, progress: Progress) -> Iterator[Staging]:
 
 
 @contextmanager
+def workspace(name: str, progress: Progress, kind: str = "training") -> Iterator[Path]:
+    """A folder for long work on a model. It is kept until the work succeeds, so that it resumes."""
+    work = paths.cache_dir() / kind / name
+    with exclusive(work.parent, name, progress):
+        work.mkdir(exist_ok=True)
+        yield work
+        shutil.rmtree(work)
+
+
+@contextmanager
 def exclusive(root: Path, name: str, progress: Progress) -> Iterator[None]:
     """Locks a name in a folder against other processes, and explains failures to write there."""
     lock = FileLock(root / f".{name}.lock")
@@ -75,9 +86,19 @@ def exclusive(root: Path, name: str, progress: Progress) -> Iterator[None]:
 
 
 def require_space(folder: Path, size: int, name: str) -> None:
-    free = shutil.disk_usage(folder).free
+    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    free = shutil.disk_usage(existing).free
     if free < size:
         raise SimplifyError(
             f"{name} needs {size_text(size)} of disk, and {size_text(free)} is free. "
             f"Free some space, {_ELSEWHERE}."
+        )
+
+
+def require_memory(size: int, name: str) -> None:
+    total = psutil.virtual_memory().total
+    if total < size:
+        raise SimplifyError(
+            f"{name} needs {size_text(size)} of memory, and this machine has {size_text(total)}. "
+            "Pull small instead."
         )

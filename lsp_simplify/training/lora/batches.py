@@ -8,10 +8,20 @@ import random
 from dataclasses import dataclass, field
 
 import torch
-from tokenizers import Tokenizer
 
 from lsp_simplify.llm import prompt
-from lsp_simplify.training.lora.examples import Group
+
+
+@dataclass(frozen=True)
+class Example:
+    """A prompt and its one supervised field: a complexity, or a text."""
+
+    prompt: str
+    answer: float | str
+
+
+Group = list[Example]
+"""Examples whose prompts start alike."""
 
 
 @dataclass
@@ -22,18 +32,13 @@ class Tree:
     scores: list[tuple[int, float]] = field(default_factory=list)
     """Nodes that a score follows, with the complexity."""
     next_tokens: list[tuple[int, int]] = field(default_factory=list)
-    """Nodes that a token of the alternatives follows, with that token."""
+    """Nodes that a token of a text follows, with that token."""
 
 
 Batch = list[Tree]
 
 
-def digit_tokens(tokenizer: Tokenizer) -> list[int]:
-    """The digits' tokens as they are after a prompt: alone, they may get a leading space."""
-    return [tokenizer.encode(prompt.score_prompt("", "") + d).ids[-1] for d in prompt.DIGITS]
-
-
-def grow(group: Group, tokenizer: Tokenizer) -> Tree:
+def grow(group: Group, tokenize: prompt.Tokenize) -> Tree:
     tree = Tree()
     nodes: dict[tuple[int, int], int] = {}
 
@@ -45,12 +50,15 @@ def grow(group: Group, tokenizer: Tokenizer) -> Tree:
         return nodes[node, token]
 
     for example in group:
-        asked = tokenizer.encode(example.prompt).ids
+        if isinstance(example.answer, str):
+            asked = tokenize(example.prompt)
+        else:
+            asked = prompt.before_digit(tokenize, example.prompt)
         node = -1
         for token in asked:
             node = extend(node, token)
         if isinstance(example.answer, str):
-            *body, last = tokenizer.encode(example.prompt + example.answer).ids[len(asked) :]
+            *body, last = tokenize(example.prompt + example.answer)[len(asked) :]
             for token in body:
                 tree.next_tokens.append((node, token))
                 node = extend(node, token)
@@ -71,14 +79,17 @@ def by_length(trees: list[Tree], batch_tokens: int) -> list[Batch]:
 
 
 def schedule(
-    sources: list[list[list[Group]]], tokenizer: Tokenizer, batch_tokens: int, rng: random.Random
+    sources: list[list[list[Group]]],
+    tokenize: prompt.Tokenize,
+    batch_tokens: int,
+    rng: random.Random,
 ) -> list[Batch]:
     """Every batch of a run, in order, with each source spread evenly over it."""
     placed: list[tuple[float, Batch]] = []
     for epochs in sources:
         batches: list[Batch] = []
         for groups in epochs:
-            trees = [grow(group, tokenizer) for group in groups]
+            trees = [grow(group, tokenize) for group in groups]
             rng.shuffle(trees)
             epoch = by_length(trees, batch_tokens)
             rng.shuffle(epoch)

@@ -1,9 +1,10 @@
-"""Turns the public data into prompts and the answers to learn."""
+"""Turns a recipe's data into prompts and the answers to learn."""
 
+import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from lemminflect import getAllLemmas, getInflection
@@ -12,7 +13,10 @@ from wordfreq import zipf_frequency
 from lsp_simplify.llm import prompt
 from lsp_simplify.training import corpora
 from lsp_simplify.training.corpora import ComplexityRow, SubstitutionRow
+from lsp_simplify.training.lora import rated
+from lsp_simplify.training.lora.batches import Example, Group
 from lsp_simplify.training.lora.recipe import Recipe
+from lsp_simplify.training.rows import RatedRow
 
 # A score depends mostly on the word and its neighbours, so short contexts buy more rows for the
 # same compute. The longest keeps the model used to what it is given when serving.
@@ -22,37 +26,41 @@ _UNIVERSAL_POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
 _TARGETS_PER_GROUP = 8
 
 
-@dataclass(frozen=True)
-class Example:
-    """A prompt and its one supervised field: a complexity, or the text of the alternatives."""
-
-    prompt: str
-    answer: float | str
-
-
-Group = list[Example]
-"""Examples of one kind whose prompts start alike."""
-
-
-def epochs(data: Path, recipe: Recipe, rng: random.Random) -> list[list[list[Group]]]:
+def epochs(
+    data: Path, own: Sequence[RatedRow], recipe: Recipe, rng: random.Random
+) -> list[list[list[Group]]]:
     """For each source, its passes over the data, each drawn afresh."""
-    scored = [
-        row
-        for row in corpora.complex_rows(data, "train")
-        + corpora.complex_rows(data, "train", "multi")
-        if not row.held_out
-    ]
-    ratings = corpora.word_ratings(data)
-    substitutions = [
-        (row, simpler)
-        for row in corpora.coinco_rows(data) + corpora.swords_rows(data)
-        if not row.held_out and (simpler := simpler_substitutes(row))
-    ]
-    return [
-        [_score_groups(scored, rng) for _ in range(recipe.score_epochs)],
-        [_rating_groups(ratings, rng) for _ in range(recipe.rating_epochs)],
-        [_substitute_groups(substitutions, rng) for _ in range(recipe.substitute_epochs)],
-    ]
+    sources: list[tuple[float, Callable[[], list[Group]]]] = []
+    if recipe.score_epochs:
+        scored = [
+            row
+            for row in corpora.complex_rows(data, "train")
+            + corpora.complex_rows(data, "train", "multi")
+            if not row.held_out
+        ]
+        sources.append((recipe.score_epochs, partial(_score_groups, scored, rng)))
+    if recipe.rating_epochs:
+        ratings = corpora.word_ratings(data)
+        sources.append((recipe.rating_epochs, partial(_rating_groups, ratings, rng)))
+    if recipe.substitute_epochs:
+        substitutions = [
+            (row, simpler)
+            for row in corpora.coinco_rows(data) + corpora.swords_rows(data)
+            if not row.held_out and (simpler := simpler_substitutes(row))
+        ]
+        sources.append((recipe.substitute_epochs, partial(_substitute_groups, substitutions, rng)))
+    for language, count in recipe.row_epochs.items():
+        rows = rated.shipped_rows(language)
+        sources.append((count, rated.groups(rows, rated.on_complex_scale, recipe.analysis).copy))
+    sources.append((recipe.user_epochs, rated.groups(own, rated.as_rated, recipe.analysis).copy))
+    return [_passes(count, draw, rng) for count, draw in sources]
+
+
+def _passes(count: float, draw: Callable[[], list[Group]], rng: random.Random) -> list[list[Group]]:
+    passes = [draw() for _ in range(math.ceil(count))]
+    if share := count % 1:
+        passes[-1] = rng.sample(passes[-1], round(share * len(passes[-1])))
+    return passes
 
 
 def score_example(row: ComplexityRow, limit: int = prompt.CONTEXT_CHARACTERS) -> Example:
