@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,7 @@ from lsp_simplify.training.lora import public
 from lsp_simplify.training.lora.options import Options
 from lsp_simplify.training.lora.train import train
 
+MISTRAL = catalogue.entry("mistral")
 SHORT = """
 kind = "lora"
 name = "tiny"
@@ -66,6 +68,7 @@ def hub(project, tmp_path, monkeypatch):
     """Serves the tiny model, and the tiny data in place of the public sets."""
     with mock_hub(tmp_path, monkeypatch) as server:
         enter_home(monkeypatch, tmp_path / "home")
+        monkeypatch.setitem(catalogue.MODELS, "mistral", replace(MISTRAL, memory=0))
         server.repos["makers/tiny"] = contents(project / "base")
         monkeypatch.setattr(public, "HOST", os.environ["HF_ENDPOINT"])
         for name, real in list(public.DATA_SETS.items()):
@@ -294,6 +297,7 @@ def test_public_data_that_cannot_be_had_or_has_changed(hub, tmp_path, capsys):
         (["--analysis"], "No row has an analysis"),
         (["--rows", "recipe.toml"], "recipe.toml:2"),
         (["--rows", "absent.tsv"], "absent.tsv"),
+        (["--rows", os.devnull], "Nothing in --rows"),
         (["--data", "."], "lcp_single_train.tsv"),
         (["--processes", "3"], "step_batches"),
         (["--name", "labse"], "cannot be called"),

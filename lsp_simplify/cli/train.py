@@ -91,7 +91,7 @@ def _train_llm(recipe: Path, args: argparse.Namespace) -> None:
         complain("Stopped. The same command goes on from the last checkpoint.")
         raise
     print(*measures, f"{folder.name} is installed in {folder}", sep="\n")
-    print(f"To share it: lsp-simplify models pull {folder.name} --adapter {folder / 'adapter'}")
+    print(f"To share it, give others {folder / 'adapter'} for `models pull NAME --adapter PATH`.")
 
 
 def _shipped() -> dict[str, Path]:

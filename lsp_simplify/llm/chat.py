@@ -40,7 +40,7 @@ class Answer(NamedTuple):
 
 def inert(text: str) -> str:
     """A user's text on one line, with no way to write `<|im_end|>`, `[INST]` or the like."""
-    return prompt._inert(text).translate(_NO_SQUARE_BRACKETS)
+    return prompt.inert(text).translate(_NO_SQUARE_BRACKETS)
 
 
 def count_votes(samples: Iterable[str], target: str) -> dict[str, int]:

@@ -58,9 +58,14 @@ def before_digit(tokenize: Tokenize, text: str) -> list[int]:
 
 def score_prompt(sentence: str, target: str, limit: int = CONTEXT_CHARACTERS) -> str:
     """The text whose next token is the score. At most `limit` characters of context are kept."""
-    target = _inert(target)[: min(limit, _TARGET_CHARACTERS)]
-    context = _around(_inert(sentence), target, limit)
+    context, target = excerpt(sentence, target, limit)
     return f"<context> {context}</context><target> {target}</target><score>"
+
+
+def excerpt(sentence: str, target: str, limit: int) -> tuple[str, str]:
+    """At most `limit` characters around the target, and the target, both inert."""
+    target = inert(target)[: min(limit, _TARGET_CHARACTERS)]
+    return _around(inert(sentence), target, limit), target
 
 
 def analysis_prompt(prompt: str) -> str:
@@ -70,7 +75,7 @@ def analysis_prompt(prompt: str) -> str:
 
 def analysis_field(analysis: str) -> str:
     """What follows `analysis_prompt`."""
-    return f" {_inert(analysis)[:ANALYSIS_CHARACTERS].rstrip()}{END}"
+    return f" {inert(analysis)[:ANALYSIS_CHARACTERS].rstrip()}{END}"
 
 
 def with_analysis(prompt: str, analysis: str) -> str:
@@ -132,7 +137,7 @@ def _finished_part(sample: str) -> str | None:
     return ",".join(items[:MAX_ALTERNATIVES]) if rest or len(items) > MAX_ALTERNATIVES else None
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """One line with no way to write a tag, and nothing that UTF-8 or C cannot carry."""
     text = re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
     return " ".join(text.translate(_NO_BRACKETS).split())

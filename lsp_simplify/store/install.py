@@ -22,7 +22,7 @@ from lsp_simplify.store.catalogue import (
     is_name,
     needs_extra,
 )
-from lsp_simplify.store.staging import Staging, require_memory, require_space, staged
+from lsp_simplify.store.staging import Staging, require_memory, require_space, staged, staged_bytes
 
 _LLM_MODULES = ("gguf", "llama_cpp", "sentence_transformers")
 # These say what a model was made from. A trained model has neither.
@@ -39,7 +39,7 @@ def plan(name: str) -> list[Model]:
     missing = [each for each in (*map(entry, model.needs), model) if not _up_to_date(each)]
     require_memory(sum(each.memory for each in missing), name)
     disk = sum(e.build_size + (0 if hub.cached(e.source) else e.source.size) for e in missing)
-    require_space(paths.models_dir(), disk, name)
+    require_space(paths.models_dir(), disk - sum(staged_bytes(e.name) for e in missing), name)
     return missing
 
 

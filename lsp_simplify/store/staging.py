@@ -42,7 +42,7 @@ class Staging:
 def staged(name: str, progress: Progress) -> Iterator[Staging]:
     """Holds the sole right to change this model."""
     root = paths.models_dir()
-    staging = Staging(root / name, root / f".{name}.partial")
+    staging = Staging(root / name, _scratch(name))
     with exclusive(root, name, progress):
         # Whatever is there now was left by a process that was killed.
         shutil.rmtree(staging.scratch, ignore_errors=True)
@@ -51,6 +51,18 @@ def staged(name: str, progress: Progress) -> Iterator[Staging]:
             yield staging
         finally:
             shutil.rmtree(staging.scratch, ignore_errors=True)
+
+
+def staged_bytes(name: str) -> int:
+    """What another pull, running or killed, has written. A new one needs no room for it again."""
+    try:
+        return sum(file.stat().st_size for file in _scratch(name).rglob("*"))
+    except OSError:
+        return 0
+
+
+def _scratch(name: str) -> Path:
+    return paths.models_dir() / f".{name}.partial"
 
 
 @contextmanager

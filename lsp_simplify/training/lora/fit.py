@@ -1,6 +1,7 @@
 """The training loop, as each process runs it."""
 
 import random
+import shutil
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,6 +86,7 @@ def _fit(job: Job, state: PartialState, progress: Progress) -> None:
             note = f", Pearson {_pearson(learner, trial):.3f} on CompLex trial"
         progress(f"{job.title}: step {step} of {len(steps)}{note}", step / len(steps))
     if state.is_main_process:
+        shutil.rmtree(job.adapter, ignore_errors=True)  # Another recipe's run may have left one.
         learner.save_adapter(job.adapter)
 
 

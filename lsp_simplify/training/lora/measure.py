@@ -30,7 +30,7 @@ def measure(
             scores.append(llm.score(row.sentence, row.word))
             if isinstance(row, RatedRow) and row.alternatives:
                 first = next(iter(llm.votes(row.sentence, row.word)), None)
-                hits.append(first in map(str.lower, row.alternatives))
+                hits.append(first in [word.lower() for word in row.alternatives])
         if sample:
             gold = np.array([row.complexity for row in sample])
             line = f"{name}: Pearson {pearson(gold, np.array(scores)):.3f} on {len(sample)} rows"

@@ -54,7 +54,8 @@ def read_recipe(path: Path, **overrides: Any) -> list[Recipe]:
     if fixed := [key for step in later for key in step if key in _FIXED]:
         raise SimplifyError(f"{path}: a later step cannot change {fixed[0]}.")
     named = {"name": path.resolve().parent.name, **table}
-    return [_checked(named | step | overrides, path) for step in ({}, *later)]
+    steps = [named, *(named | step for step in later)]
+    return [_checked(step | overrides, path) for step in steps]
 
 
 def _checked(table: dict[str, Any], path: Path) -> Recipe:
@@ -72,7 +73,7 @@ def _checked(table: dict[str, Any], path: Path) -> Recipe:
     return recipe
 
 
-def _check(key: str, value: Any, kind: type, path: Path) -> None:
+def _check(key: str, value: Any, kind: Any, path: Path) -> None:
     if type(value) is not kind and (kind, type(value)) != (float, int):
         raise SimplifyError(f"{path}: {key} must be of type {kind.__name__}.")
     if kind is dict:

@@ -1,6 +1,8 @@
 """Runs a LoRA recipe: fine-tune, merge, convert, quantize, measure, install."""
 
+import logging
 import random
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
@@ -26,6 +28,8 @@ from lsp_simplify.training.lora.options import Options
 from lsp_simplify.training.lora.recipe import Recipe, read_recipe
 from lsp_simplify.training.rows import RatedRow, read_rated
 
+_LOG = logging.getLogger(__name__)
+
 
 class Trained(NamedTuple):
     folder: Path
@@ -47,10 +51,10 @@ def train(path: Path, options: Options, progress: Progress) -> Trained:
     steps = _steps(path, options)
     last = steps[-1]
     count = processes.process_count(options.processes, min(s.step_batches for s in steps))
+    if last.four_bit and not torch.cuda.is_available():
+        _LOG.warning("No GPU was found, and this recipe is meant for one. It may take weeks.")
     # Whatever can be wrong with the data is found before a large model is downloaded.
-    own = [row for file in options.rows for row in read_rated(file)]
-    if any(s.analysis for s in steps) and not any(r.analysis for r in own if not r.held_out):
-        raise SimplifyError("No row has an analysis to learn. Give --rows from `synthesize`.")
+    own = _own_rows(options.rows, steps)
     data = options.data or public.fetch(steps, progress)
     progress("Reading the data", None)
     lessons = [_lesson(step, data, own) for step in steps]
@@ -74,8 +78,8 @@ def train(path: Path, options: Options, progress: Progress) -> Trained:
                 Job(title, step, base, start, sources, trial, rng, adapter), count, progress
             )
         assert adapter
-        if not options.start and not any(isinstance(a, str) for e in lessons for a in e.answers):
-            _mute_votes(adapter)
+        if not any(isinstance(answer, str) for each in lessons for answer in each.answers):
+            _keep_votes_as_they_were(adapter, options.start)
         trained = _install(last, base, adapter, held_out, progress)
     if find_labse() is None:
         try:
@@ -102,6 +106,16 @@ def _steps(path: Path, options: Options) -> list[Recipe]:
     return [last]
 
 
+def _own_rows(files: Sequence[Path], steps: Sequence[Recipe]) -> list[RatedRow]:
+    rows = [row for file in files for row in read_rated(file)]
+    taught = [row for row in rows if not row.held_out and any(s.user_epochs for s in steps)]
+    if files and not taught:
+        raise SimplifyError("Nothing in --rows would be learned. Give more, or raise user_epochs.")
+    if any(step.analysis for step in steps) and not any(row.analysis for row in taught):
+        raise SimplifyError("No row has an analysis to learn. Give --rows from `synthesize`.")
+    return rows
+
+
 def _lesson(recipe: Recipe, data: Path, own: Sequence[RatedRow]) -> _Lesson:
     rng = random.Random(recipe.seed)
     lesson = _Lesson(recipe, examples.epochs(data, own, recipe, rng), rng)
@@ -115,12 +129,15 @@ def _title(count: int, number: int, total: int) -> str:
     return f"Training on {device}" + (f", part {number} of {total}" if total > 1 else "")
 
 
-def _mute_votes(adapter: Path) -> None:
-    """A model that was taught only scores must not lead the ranking with its words."""
-    scores_only = replace(MUTE, score=VOTES_FIRST.score)
-    mixes = "lexicon", "context", OTHER_LANGUAGES
-    written = save_calibration(adapter / "model", dict.fromkeys(mixes, scores_only))
-    written.replace(adapter / adapters.CALIBRATION)
+def _keep_votes_as_they_were(adapter: Path, start: Path | None) -> None:
+    """A model that was only ever taught scores must not lead the ranking with its words."""
+    calibration = adapter / adapters.CALIBRATION
+    if start is None:
+        mixes = "lexicon", "context", OTHER_LANGUAGES
+        scores_only = dict.fromkeys(mixes, replace(MUTE, score=VOTES_FIRST.score))
+        save_calibration(adapter / "model", scores_only).replace(calibration)
+    elif (start / adapters.CALIBRATION).exists():
+        shutil.copyfile(start / adapters.CALIBRATION, calibration)
 
 
 def _install(
