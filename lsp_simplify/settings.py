@@ -8,11 +8,17 @@ from typing import Any
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.levels import level_names
+from lsp_simplify.llm.address import check_url
 from lsp_simplify.words.languages import LANGUAGES
 
 STAGES = ("lexicon", "context", "llm")
+ENDPOINT_FORMATS = ("chat", "tagged")
+ENDPOINT_KEYS = ("endpoint", "endpoint_key_env", "endpoint_format")
+LLM_KEYS = ("model", *ENDPOINT_KEYS)
+"""These choose the LLM. They go together, and only the user's own settings may give them."""
 # A swap is written into documents of any format, so it may hold nothing that could be markup.
 _PLAIN_WORDS = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
+_VARIABLE = re.compile("[A-Z_][A-Z0-9_]*")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,9 @@ class Settings:
     level: str = "general"
     stage: str | None = None
     model: str | None = None
+    endpoint: str | None = None
+    endpoint_key_env: str | None = None
+    endpoint_format: str | None = None
     mark_all: bool = False
     quotes: bool = False
     comments: bool = False
@@ -37,6 +46,14 @@ class Settings:
             one_of("stage", self.stage, STAGES)
         if not isinstance(self.model, str | None):
             raise SimplifyError(f"model must be a name or a path, not {self.model!r}")
+        if self.endpoint is not None:
+            check_url(self.endpoint)
+        if (name := self.endpoint_key_env) is not None and not _VARIABLE.fullmatch(str(name)):
+            raise SimplifyError(
+                "endpoint_key_env must name an environment variable, not hold a key"
+            )
+        if self.endpoint_format is not None:
+            one_of("endpoint_format", self.endpoint_format, ENDPOINT_FORMATS)
         for name in ("mark_all", "quotes", "comments"):
             if not isinstance(value := getattr(self, name), bool):
                 raise SimplifyError(f"{name} must be true or false, not {value!r}")
@@ -55,7 +72,7 @@ class Settings:
         given: dict[str, Any] = {k: v for k, v in values.items() if v not in (None, "")}
         if not given:
             return self
-        new = replace(self, **given)
+        new = replace(self, **llm_afresh(given))
         return replace(
             new,
             allow={*self.allow, *new.allow},
@@ -66,7 +83,7 @@ class Settings:
     @property
     def batch_stage(self) -> str:
         """The last stage outside the editor, where an LLM is used only if it is asked for."""
-        return self.stage or ("llm" if self.model else "context")
+        return self.stage or ("llm" if self.model or self.endpoint else "context")
 
     @property
     def batch_stages(self) -> tuple[str, ...]:
@@ -75,6 +92,15 @@ class Settings:
 
 
 KEYS = tuple(each.name for each in fields(Settings))
+
+
+def llm_afresh(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values that name an LLM unset what was said of the one before.
+
+    So a key never follows a change of host, and naming a local model turns the endpoint off.
+    """
+    names_one = values.get("model") or values.get("endpoint")
+    return dict.fromkeys(LLM_KEYS if names_one else ()) | dict(values)
 
 
 def one_of(what: str, value: object, choices: Iterable[str]) -> None:

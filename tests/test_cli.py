@@ -107,4 +107,5 @@ def test_doctor_says_what_to_do_next(offline):
 
 
 def test_doctor_tries_the_models(context_model, small_model):
-    assert run("doctor").stdout.count("answered in") == 2
+    said = run("doctor").stdout
+    assert "English: ready, answered in" in said and "small.gguf on the" in said

@@ -9,7 +9,7 @@ from lsp_simplify.checker import Checker
 from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.cli.terminal import complain
 from lsp_simplify.levels import LEVELS
-from lsp_simplify.settings import KEYS, STAGES, Settings
+from lsp_simplify.settings import ENDPOINT_FORMATS, KEYS, STAGES, Settings
 from lsp_simplify.words.languages import packed_languages
 
 
@@ -20,11 +20,22 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", help=f"the readers: {', '.join(LEVELS)} (default: general)")
     parser.add_argument("--stage", help=f"the last to use: {', '.join(STAGES)} (default: context)")
     parser.add_argument("--model", metavar="NAME|GGUF", help="the LLM; implies --stage llm")
+    parser.add_argument(
+        "--endpoint", metavar="URL", help="send sentences to this OpenAI-compatible LLM server"
+    )
+    parser.add_argument(
+        "--endpoint-key-env", metavar="VARIABLE", help="the environment variable with its key"
+    )
+    parser.add_argument(
+        "--endpoint-format",
+        choices=ENDPOINT_FORMATS,
+        help="tagged if it serves a model from `train` (default: chat)",
+    )
 
 
 def options_from(args: argparse.Namespace) -> dict[str, object]:
     options = {key: getattr(args, key, None) for key in KEYS}
-    if options["model"] and not options["stage"]:
+    if (options["model"] or options["endpoint"]) and not options["stage"]:
         options["stage"] = "llm"  # Or a config file's stage would leave the model unused.
     return options
 

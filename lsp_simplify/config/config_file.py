@@ -10,11 +10,11 @@ from typing import Any
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.prose.files import read_text
-from lsp_simplify.settings import KEYS, Settings, one_of, strings
+from lsp_simplify.settings import KEYS, LLM_KEYS, Settings, one_of, strings
 
 TOOL = "lsp-simplify"
 TOP_KEYS = (*KEYS, "word_lists", "exclude", "overrides")
-OVERRIDE_KEYS = (*(key for key in KEYS if key != "model"), "word_lists", "paths")
+OVERRIDE_KEYS = (*(key for key in KEYS if key not in LLM_KEYS), "word_lists", "paths")
 _MENTION = re.compile(r"\blsp[-_]simplify\b")
 
 Complain = Callable[[str], None]
@@ -79,8 +79,8 @@ class ConfigFile:
                     self.excludes = matcher(strings(key, value))
                 elif key == "word_lists":
                     section.word_lists = [self._confined(name) for name in strings(key, value)]
-                elif key == "model" and not self.trusted:
-                    raise SimplifyError("only your own settings may name a model, not a project's")
+                elif key in LLM_KEYS and not self.trusted:
+                    raise SimplifyError(f"only your own settings may give {key}, not a project's")
                 else:
                     Settings.from_mapping({key: value})
                     section.values[key] = self._model(value) if key == "model" else value

@@ -8,7 +8,7 @@ import re
 
 from lsp_simplify.llm import prompt
 from lsp_simplify.llm.chat import Messages, Question, inert
-from lsp_simplify.settings import LANGUAGES
+from lsp_simplify.words.languages import LANGUAGES
 
 SCORE = "Score: "
 """Starts a reply."""
@@ -43,8 +43,7 @@ def messages(question: str) -> Messages:
 
 def ask(question: Question, limit: int = prompt.CONTEXT_CHARACTERS) -> str:
     """At most `limit` characters of the sentence are kept."""
-    target = inert(question.target)[: min(limit, 80)]
-    sentence = prompt._around(inert(question.sentence), target, limit)
+    sentence, target = prompt.excerpt(question.sentence, question.target, limit)
     return f"{LANGUAGES[question.language]}: {inert(sentence)}{WORD} {inert(target)}"
 
 

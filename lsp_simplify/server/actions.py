@@ -12,6 +12,8 @@ from lsp_simplify.server.buffer import SOURCE, Buffer
 
 ALLOW = f"{SOURCE}.allow"
 """Its arguments are a word, `user` or `project`, and the document's URI."""
+REFINE = f"{SOURCE}.refine"
+"""Its argument is the document's URI."""
 _MOST_FINDINGS = 20  # A selection may cover a whole book.
 _MOST_THROUGHOUT = 2  # Substitutes. More would bury the rest of the menu.
 
@@ -23,7 +25,11 @@ class _Offer(NamedTuple):
 
 
 def code_actions(
-    buffer: Buffer, params: types.CodeActionParams, versioned: bool, in_project: bool
+    buffer: Buffer,
+    params: types.CodeActionParams,
+    versioned: bool,
+    in_project: bool,
+    slow_llm: bool,
 ) -> list[types.CodeAction]:
     kind = types.CodeActionKind.QuickFix
     if params.context.only and not {kind, ""} & set(params.context.only):
@@ -38,6 +44,10 @@ def code_actions(
         for choice, substitute in enumerate(finding.substitutes)
     ]
     offers += [(f, offer) for f in findings[:1] for offer in _wider(buffer, f, in_project)]
+    if slow_llm and not buffer.requested:
+        title = "Ask the LLM about this whole file"
+        command = types.Command(title, REFINE, arguments=[buffer.uri])
+        offers += [(finding, _Offer(title, command)) for finding in findings[:1]]
     actions = []
     for finding, (title, does, preferred) in offers:
         place = buffer.range(finding.start, finding.end)

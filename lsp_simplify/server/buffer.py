@@ -28,6 +28,8 @@ class Buffer:
         self.status: object = None
         self.cursor = 0
         """Where the writer last typed, hovered or asked for fixes."""
+        self.requested = False
+        """Whether the writer has asked for a slow LLM to read all of it, and that is not done."""
 
     def change(self, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
         for change in changes:

@@ -11,7 +11,7 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.server.buffer import SOURCE
 from lsp_simplify.server.notices import Notices
 from lsp_simplify.server.status import wants_status
-from lsp_simplify.settings import Settings
+from lsp_simplify.settings import ENDPOINT_KEYS, LLM_KEYS, Settings, llm_afresh
 from lsp_simplify.store import catalogue
 
 
@@ -35,16 +35,23 @@ class Configuration:
     def change(self, values: object) -> dict[str, object]:
         """Takes the editor's settings, and returns those that are new. A bad one is dropped."""
         initial, values = self._checked(self._initial), self._checked(values)
+        is_new = any(values.get(key) and values[key] != initial.get(key) for key in ENDPOINT_KEYS)
+        if is_new and not wants_status(self._notices.server):
+            self._refuse("an endpoint")
+            values = {key: value for key, value in values.items() if key not in LLM_KEYS}
         model = values.get("model")
         if model and model != initial.get("model") and not self._is_trusted(str(model)):
-            self._notices.once(
-                "a workspace can set the editor's settings, so the model's path is not taken "
-                "from them. Put it in your own simplify.toml, or in initializationOptions."
-            )
+            self._refuse("the model's path")
             values = {key: value for key, value in values.items() if key != "model"}
-        before, self._editor = self._editor, initial | values
+        before, self._editor = self._editor, initial | llm_afresh(values)
         self.reload()
         return {key: value for key, value in self._editor.items() if value != before.get(key)}
+
+    def _refuse(self, what: str) -> None:
+        self._notices.once(
+            f"a workspace can set the editor's settings, so {what} is not taken from them. "
+            "Put it in your own simplify.toml, or in initializationOptions."
+        )
 
     def _checked(self, values: object) -> dict[str, object]:
         if not isinstance(values, dict):

@@ -1,21 +1,27 @@
 """Feeds the model stages in the background: nearest the cursor first, and never while typing."""
 
 import asyncio
-import heapq
+import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from lsprotocol.types import MessageType
 
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.findings.marks import Case
+from lsp_simplify.llm.address import where_text_goes
 from lsp_simplify.ranking.ranker import query_for
 from lsp_simplify.server.buffer import Buffer
 from lsp_simplify.server.notices import Notices, ProgressBar
+from lsp_simplify.server.schedule import Batch, Schedule
+from lsp_simplify.stages.faults import Cancelled, Setback
 from lsp_simplify.stages.models import WORKERS, ModelStage, open_stage
 from lsp_simplify.store import catalogue
 
 _PAUSE = 0.35  # Seconds without a keystroke before the models are asked.
 _BETWEEN_UPDATES = 0.25
+_IDLE_SECONDS = 600
 _QUIET_CASES = {"context": 8, "llm": 1}  # Work this small is over before a bar could be read.
 _FALLBACK = {"context": "Checks go on with the lexicon stage.", "llm": "Checks go on without it."}
 
@@ -31,21 +37,21 @@ class Refiner:
         notices: Notices,
         changed: Callable[[], None],
     ) -> None:
-        self._worker, self._buffers, self._publish, self._notices = (
-            worker,
-            buffers,
-            publish,
-            notices,
-        )
+        self._worker, self._buffers, self._notices = worker, buffers, notices
+        self._publish, self._changed = publish, changed
         self.name, self._languages = WORKERS[worker]
         self.busy: str | None = None
-        self._changed = changed
         self._bar = ProgressBar(notices)
         self._thread = ThreadPoolExecutor(1)
-        self._stage: ModelStage | None = None
+        self._schedule: Schedule | None = None
         self._failed: object = None
         self._task: asyncio.Task[None] | None = None
+        self._unloading: asyncio.TimerHandle | None = None
         self._quiet_at = 0.0
+
+    @property
+    def stage(self) -> ModelStage | None:
+        return self._schedule.stage if self._schedule else None
 
     def is_for(self, buffer: Buffer) -> bool:
         """Whether its settings let this stage run. In the editor, an unset `stage` lets any."""
@@ -55,7 +61,12 @@ class Refiner:
         return not settings.stage or self.name in settings.batch_stages
 
     def is_ready(self) -> bool:
-        return bool(self._stage and (self.name == "llm" or catalogue.installed(self._worker)))
+        if not self._schedule or self._schedule.is_down:
+            return False
+        return self.name == "llm" or bool(catalogue.installed(self._worker))
+
+    def is_slow(self) -> bool:
+        return bool(self.stage and self.stage.is_slow)
 
     def wake(self, typing: bool = False) -> None:
         self._quiet_at = time.monotonic() + _PAUSE * typing
@@ -68,20 +79,20 @@ class Refiner:
         self._keep_if(self._wanted())
 
     def close(self) -> None:
-        if self._stage:
-            self._stage.close()
-        self._stage = None
+        if self.stage:
+            self.stage.close()
+        self._schedule = None
 
     def _keep_if(self, wanted: ModelStage | None) -> None:
-        if self._stage and not (wanted and wanted.identity == self._stage.identity):
+        if self.stage and not (wanted and self._attempt(wanted)[0] == self._attempt(self.stage)[0]):
             self._drop()
 
     def _wanted(self) -> ModelStage | None:
         """Looked up at every pause, so that a model pulled meanwhile is picked up."""
         if all(self._languages.isdisjoint(b.document.languages) for b in self._buffers.values()):
-            return self._stage  # The next document will most likely want it again.
-        users = [each.document.settings for each in self._buffers.values() if self.is_for(each)]
-        asked = any(settings.stage or settings.model for settings in users)
+            return self.stage  # The next document will most likely want it again.
+        users = [each.document.settings for each in self._users()]
+        asked = any(each.stage or each.model or each.endpoint for each in users)
         if not users or (self.name == "llm" and not (asked or catalogue.find_llm(None))):
             return None
         try:
@@ -90,8 +101,8 @@ class Refiner:
             self._notices.once(f"{error} {_FALLBACK[self.name]}")
             return None
 
-    def _attempt(self, stage: ModelStage) -> object:
-        return stage.identity, catalogue.installed(stage.worker)
+    def _attempt(self, stage: ModelStage) -> tuple[object, object]:
+        return (stage.identity, stage.arguments), catalogue.installed(stage.worker)
 
     def _drop(self) -> None:
         self.close()
@@ -102,73 +113,100 @@ class Refiner:
     async def _run(self) -> None:
         try:
             while True:
-                while (wait := self._quiet_at - time.monotonic()) > 0:
-                    await asyncio.sleep(wait)
+                while (wait := self._start_at() - time.monotonic()) > 0:
+                    await asyncio.sleep(min(wait, _PAUSE))
                 wanted = self._wanted()
                 self._keep_if(wanted)
                 if wanted is None or self._attempt(wanted) == self._failed:
                     return
                 for buffer in self._buffers.values():
                     buffer.document.ranker.calibrations |= wanted.calibrations
-                stage = self._stage = self._stage or wanted
+                if wanted.endpoint:
+                    self._notices.once(where_text_goes(wanted.endpoint), MessageType.Info)
+                schedule = self._schedule = self._schedule or Schedule(wanted)
                 self._changed()
                 try:
-                    if await self._work(stage):
+                    if await self._work(schedule):
                         return
                 except SimplifyError as error:
-                    if stage is self._stage:  # Otherwise it was stopped on purpose.
-                        self._failed = self._attempt(stage)
+                    if schedule is self._schedule:  # Otherwise it was stopped on purpose.
+                        self._failed = self._attempt(schedule.stage)
                         self._notices.once(f"{error} {_FALLBACK[self.name]}")
                         self._drop()
         finally:
-            self._bar.end()
-            self.busy = None
-            self._changed()
+            self._rest()
+
+    def _start_at(self) -> float:
+        return max(self._quiet_at, self._schedule.retry_at if self._schedule else 0)
+
+    def _rest(self) -> None:
+        self._bar.end()
+        self.busy = None
+        self._changed()
 
     def _report(self, message: str, fraction: float | None) -> None:
         self._bar.report(message, fraction)
         self.busy = message
         self._changed()
 
-    async def _work(self, stage: ModelStage) -> bool:
-        """Answers waiting cases until none is left (true) or the writer interrupts (false)."""
-        loop = asyncio.get_running_loop()
-        done, published_at, stale = 0, 0.0, set[Buffer]()
+    async def _work(self, schedule: Schedule) -> bool:
+        """Answers waiting cases. True if it is not to be called again until the next `wake`."""
+        done, published_at, changed = 0, 0.0, set[Buffer]()
+        try:
+            while time.monotonic() >= self._quiet_at and schedule is self._schedule:
+                if not (batch := schedule.next(self._users())):
+                    return True
+                if (total := done + batch.left) > _QUIET_CASES[self.name]:
+                    self._report(f"{self.name} stage: {batch.left} words to go", done / total)
+                try:
+                    answers = await self._ask(schedule, batch)
+                except Cancelled:
+                    continue
+                except Setback as error:
+                    if schedule is not self._schedule:
+                        break
+                    self._notices.once(f"{error} Checks go on, and it will be tried again.")
+                    again = schedule.failed(batch)
+                    self._rest()
+                    return not again
+                if schedule is self._schedule:
+                    schedule.succeeded()
+                    for case, answer in zip(batch.cases, answers, strict=True):
+                        case.learn(self.name, answer)
+                done += len(answers)
+                changed.add(batch.buffer)
+                if time.monotonic() - published_at > _BETWEEN_UPDATES:
+                    self._flush(changed)
+                    published_at = time.monotonic()
+            return False
+        finally:
+            self._flush(changed)
+
+    async def _ask(self, schedule: Schedule, batch: Batch) -> list[Any]:
+        loop, stage, stale = asyncio.get_running_loop(), schedule.stage, threading.Event()
 
         def progress(message: str, fraction: float | None) -> None:
             loop.call_soon_threadsafe(self._report, message, fraction)
 
-        while time.monotonic() >= self._quiet_at and stage is self._stage:
-            buffer, cases, left = self._next(stage.batch)
-            if buffer is None:
-                self._flush(stale)
-                return True
-            if done + left > _QUIET_CASES[self.name]:
-                self._report(f"{self.name} stage: {left} words to go", done / (done + left))
-            queries = [query_for(case.spot) for case in cases]
-            answers = await loop.run_in_executor(self._thread, stage.ask, queries, progress)
-            if stage is self._stage:
-                for case, answer in zip(cases, answers, strict=True):
-                    case.learn(self.name, answer)
-            done += len(cases)
-            stale.add(buffer)
-            if time.monotonic() - published_at > _BETWEEN_UPDATES:
-                self._flush(stale)
-                published_at = time.monotonic()
-        self._flush(stale)
-        return False
+        queries = [query_for(case.spot) for case in batch.cases]
+        asked = loop.run_in_executor(self._thread, stage.ask, queries, progress, stale.is_set)
+        if self._unloading:
+            self._unloading.cancel()
+        seen = self._quiet_at, stage.is_slow
+        # A context batch is over too soon to be worth stopping.
+        while self.name == "llm" and not (await asyncio.wait([asked], timeout=_BETWEEN_UPDATES))[0]:
+            before, seen = seen, (self._quiet_at, stage.is_slow)
+            if seen != before and schedule.is_stale(batch, self._users()):
+                stale.set()
+        try:
+            return await asked
+        finally:
+            self._unloading = loop.call_later(_IDLE_SECONDS, self._thread.submit, stage.unload)
 
-    def _next(self, count: int) -> tuple[Buffer | None, list[Case], int]:
-        """From the buffer used last that has any: its nearest cases, and how many it has."""
-        for buffer in reversed(list(self._buffers.values())):
-            waiting_for = buffer.document.waiting_for
-            if self.is_for(buffer) and (waiting := waiting_for(self.name, self._languages)):
-                cursor = buffer.cursor
-                nearest = heapq.nsmallest(count, waiting, key=lambda each: abs(each[0] - cursor))
-                return buffer, [case for _, case in nearest], len(waiting)
-        return None, [], 0
+    def _users(self) -> list[Buffer]:
+        return [buffer for buffer in self._buffers.values() if self.is_for(buffer)]
 
-    def _flush(self, stale: set[Buffer]) -> None:
-        while stale:
-            if (buffer := stale.pop()) is self._buffers.get(buffer.uri):
+    def _flush(self, changed: set[Buffer]) -> None:
+        while changed:
+            if (buffer := changed.pop()) is self._buffers.get(buffer.uri):
                 self._publish(buffer)

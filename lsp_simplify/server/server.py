@@ -15,7 +15,7 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.prose.files import check_size
 from lsp_simplify.ranking.ranker import Ranker
-from lsp_simplify.server.actions import ALLOW, code_actions
+from lsp_simplify.server.actions import ALLOW, REFINE, code_actions
 from lsp_simplify.server.buffer import SOURCE, Buffer
 from lsp_simplify.server.configuration import Configuration
 from lsp_simplify.server.hover import hover_text
@@ -58,6 +58,7 @@ class Server:
             # pygls sets attributes on a handler, which a bound method does not allow.
             self.lsp.feature(method, options)(lambda params, call=handler: call(params))
         self.lsp.command(ALLOW)(lambda *arguments: self._allow(*arguments))
+        self.lsp.command(REFINE)(lambda *arguments: self._refine(*arguments))
 
     def exit(self) -> NoReturn:
         """Ends now: a thread may still be waiting on standard input."""
@@ -153,6 +154,14 @@ class Server:
             self._notices.tell(str(error))
         self._follow_files()
 
+    def _refine(self, *arguments: object) -> None:
+        match arguments:
+            case [str(uri)] if buffer := self._use(uri):
+                buffer.requested = True
+                self._wake(typing=False)
+            case _:
+                self._notices.tell(f"{REFINE} takes the URI of an open document")
+
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._follow_files()
         item = params.text_document
@@ -173,6 +182,7 @@ class Server:
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._buffers.pop(params.text_document.uri, None)
         self._protocol.publish(params.text_document.uri, None, [])
+        self._wake(typing=True)  # What a model is working on may have gone with it.
         if not self._buffers:
             self._configuration.reload()  # Or the files to watch would only ever grow in number.
 
@@ -180,6 +190,7 @@ class Server:
         if not (buffer := self._use(params.text_document.uri)):
             return None
         buffer.cursor = buffer.offset(params.position)
+        self._follow_cursor()
         if not (explanation := buffer.document.explain(buffer.cursor)):
             return None
         markdown = types.MarkupKind.Markdown
@@ -192,7 +203,15 @@ class Server:
         if not (buffer := self._use(params.text_document.uri)):
             return []
         versioned = bool(supports(self.lsp, "workspace.workspace_edit.document_changes"))
-        return code_actions(buffer, params, versioned, self._configuration.has_project(buffer.uri))
+        in_project = self._configuration.has_project(buffer.uri)
+        slow = any(each.is_slow() and each.is_for(buffer) for each in self._refiners)
+        self._follow_cursor()
+        return code_actions(buffer, params, versioned, in_project, slow)
+
+    def _follow_cursor(self) -> None:
+        """A slow model works only near the cursor, once that has come to rest."""
+        for refiner in filter(Refiner.is_slow, self._refiners):
+            refiner.wake(typing=True)
 
     def _use(self, uri: str) -> Buffer | None:
         if buffer := self._buffers.pop(uri, None):

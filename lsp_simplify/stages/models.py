@@ -1,28 +1,33 @@
 """The model stages, as the main process sees them: a cache, and a worker behind it."""
 
-import json
-import os
-import subprocess
-import sys
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lsp_simplify import __version__, paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.prose.spans import OPAQUE
-from lsp_simplify.ranking.weights import Calibrations, load_calibration
+from lsp_simplify.ranking.weights import (
+    OTHER_LANGUAGES,
+    VOTES_FIRST,
+    Calibrations,
+    load_calibration,
+)
 from lsp_simplify.settings import Settings
 from lsp_simplify.stages import cache
 from lsp_simplify.stages.evidence import Query
+from lsp_simplify.stages.faults import Cancelled, Setback
 from lsp_simplify.store import catalogue
 from lsp_simplify.store.catalogue import Progress
 from lsp_simplify.words.languages import LANGUAGES
 
-# The worker runs whole passes side by side, and helper threads inside them would only spin.
-_WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+if TYPE_CHECKING:
+    from lsp_simplify.stages.process import Process
+
+# A model this large takes a CPU seconds for each word.
+_SLOW_MODEL_BYTES = 600_000_000
+_GPU_BATCH = 48
 # Each worker's stage and languages. The context stage's are named after their models.
 WORKERS = {
     "context": ("context", frozenset({"en"})),
@@ -36,89 +41,108 @@ def silent(message: str, fraction: float | None) -> None:
 
 
 class ModelStage:
-    """One thread at a time may use it; `close` may come from any."""
+    """One thread at a time may use it; `close` may come from any.
 
-    def __init__(self, worker: str, argument: str, identity: object, batch: int) -> None:
+    After a `Setback` it can be asked again, and starts a new worker if it has to.
+    """
+
+    def __init__(self, worker: str, arguments: Sequence[str], identity: object, batch: int) -> None:
         self.worker = worker
         self.name, self.languages = WORKERS[worker]
         self.identity = (__version__, self.name, identity)
         """Changes whenever the answers could."""
+        self.arguments = arguments
         self.batch = batch
         """How many queries to send at once and still answer promptly."""
         self.calibrations: Calibrations = {}
-        self._argument = argument
+        self.endpoint: str | None = None
+        self.is_large = False
+        self.on_gpu: bool | None = None
+        """None until the worker has started."""
+        self.patience = 30.0
+        """The seconds for which a worker may do nothing before it counts as hung."""
         self._cache = cache.Cache(paths.cache_dir() / "answers.sqlite")
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Process | None = None
         self._closed = False
 
-    def start(self, progress: Progress = silent) -> None:
-        """Loads the model, downloading it first if that is its way."""
-        if self._process is None and not self._closed:
-            # -P keeps the user's folder, which may be anyone's repository, off the import path.
-            command = [sys.executable, "-P", "-m", "lsp_simplify.stages.worker"]
-            self._process = subprocess.Popen(
-                [*command, self.name, self._argument],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=None if os.environ.get("LSP_SIMPLIFY_DEBUG") else subprocess.DEVNULL,
-                env={**os.environ, **_WORKER_ENVIRONMENT},
-            )
-            self._exchange(b"", progress)
+    @property
+    def is_slow(self) -> bool:
+        """Whether it is known to take too long to be asked about a whole document unbidden."""
+        return self.is_large and self.on_gpu is False
 
-    def ask(self, queries: Sequence[Query], progress: Progress = silent) -> list[Any]:
-        """The stage's evidence for each query."""
+    def start(self, progress: Progress = silent) -> "Process":
+        """Loads the model, downloading it first if that is its way."""
+        if self._process and self._process.is_running:
+            return self._process
+        from lsp_simplify.stages.process import Process
+
+        # A download may stand still for long, waiting for another process's.
+        downloads = self.name == "context" and not catalogue.installed(self.worker)
+        process = self._process = Process(self.name, *self.arguments)
+        try:
+            if self._closed:
+                raise SimplifyError(f"The {self.name} model has been closed.")
+            self.on_gpu = process.receive(progress, None if downloads else self.patience)["gpu"]
+        except BaseException:
+            process.kill()
+            raise
+        if self.on_gpu:
+            self.batch = _GPU_BATCH
+        return process
+
+    def ask(
+        self,
+        queries: Sequence[Query],
+        progress: Progress = silent,
+        is_stale: Callable[[], bool] = bool,
+    ) -> list[Any]:
+        """The stage's evidence for each query. It raises Cancelled soon after `is_stale`."""
         queries = [self._as_sent(query) for query in queries]
         keys = [cache.key(self.identity, query) for query in queries]
         answers = self._cache.get(keys)
         missing = list(
             {k: q for k, q in zip(keys, queries, strict=True) if k not in answers}.items()
         )
-        for done in range(0, len(missing), self.batch):
+        done = 0
+        while done < len(missing):
             self.start(progress)
             if len(missing) > self.batch:
                 progress(f"Asking the {self.name} model", done / len(missing))
             batch = dict(missing[done : done + self.batch])
-            fresh = dict(zip(batch, self.ask_worker(list(batch.values())), strict=True))
-            self._cache.put(fresh)
+            fresh = dict(zip(batch, self.ask_worker(list(batch.values()), is_stale), strict=False))
+            self._cache.put({key: answer for key, answer in fresh.items() if answer})
             answers |= fresh
+            done += len(fresh)
         return [answers[key] for key in keys]
 
-    def ask_worker(self, queries: Sequence[Query]) -> list[Any]:
-        """Past the cache. The worker must have been started."""
-        return self._exchange(json.dumps(queries).encode() + b"\n", silent)
+    def ask_worker(
+        self, queries: Sequence[Query], is_stale: Callable[[], bool] = bool
+    ) -> list[Any]:
+        """Past the cache. An endpoint may answer only the first few, and with empty evidence."""
+        process = self.start()
+        process.send(queries)
+        try:
+            return list(process.receive(silent, self.patience, is_stale)["answers"])
+        except BaseException as error:
+            # After anything else its state is unknown, or its reply is still on the way.
+            if not isinstance(error, (Cancelled, Setback) if self.endpoint else Cancelled):
+                process.kill()
+            raise
+
+    def unload(self) -> None:
+        """Frees the model's memory, until it is next asked."""
+        if self._process:
+            self._process.kill()
 
     def close(self) -> None:
         self._closed = True
-        if process := self._process:
-            process.kill()
-            process.wait()
-            for pipe in (process.stdin, process.stdout):
-                with suppress(OSError):
-                    assert pipe
-                    pipe.close()
+        self.unload()
 
     def _as_sent(self, query: Query) -> Query:
         sentence = query.sentence.replace(OPAQUE, "X").encode(errors="replace").decode()
         # An LLM proposes its own words, so its answers outlive a change of pack.
         unused = self.name == "llm" and query.candidates
         return query._replace(sentence=sentence, candidates=[] if unused else query.candidates)
-
-    def _exchange(self, request: bytes, progress: Progress) -> list[Any]:
-        process = self._process
-        with suppress(OSError, ValueError):
-            if process and process.stdin and process.stdout:
-                process.stdin.write(request)
-                process.stdin.flush()
-                for reply in map(json.loads, process.stdout):
-                    if "error" in reply:
-                        raise SimplifyError(reply["error"])
-                    if "answers" in reply:
-                        return list(reply["answers"])
-                    progress(*reply["progress"])
-        raise SimplifyError(
-            f"The {self.name} model's process stopped. It may have run out of memory; "
-            "`lsp-simplify doctor` tests it."
-        )
 
 
 def open_stage(name: str, settings: Settings) -> ModelStage:
@@ -127,7 +151,9 @@ def open_stage(name: str, settings: Settings) -> ModelStage:
         language = min(WORKERS[name][1])
         head = paths.ranker_dir(language) / paths.HEAD_FILE
         identity = catalogue.MODELS[name].source.repo, zlib.crc32(head.read_bytes())
-        return ModelStage(name, language, identity, batch=16)
+        return ModelStage(name, ["context", language], identity, batch=16)
+    if settings.endpoint:
+        return _endpoint_stage(settings.endpoint, settings)
     if not find_spec("llama_cpp"):
         raise SimplifyError(catalogue.needs_extra("The llm stage", "llm"))
     gguf = catalogue.find_llm(settings.model)
@@ -135,6 +161,20 @@ def open_stage(name: str, settings: Settings) -> ModelStage:
         raise SimplifyError("No LLM is set up. Run `lsp-simplify models pull small`.")
     gguf, file = gguf.absolute(), gguf.stat()
     version = str(gguf), file.st_size, file.st_mtime_ns, bool(catalogue.installed("labse"))
-    stage = ModelStage(name, str(gguf), version, batch=1)
+    stage = ModelStage(name, ["gguf", str(gguf)], version, batch=1)
     stage.calibrations = load_calibration(gguf)
+    stage.is_large = file.st_size >= _SLOW_MODEL_BYTES
+    return stage
+
+
+def _endpoint_stage(url: str, settings: Settings) -> ModelStage:
+    if not find_spec("openai"):
+        raise SimplifyError(catalogue.needs_extra("An endpoint", "endpoint"))
+    model, format = settings.model or "", settings.endpoint_format or "chat"
+    version = url, model, format, bool(catalogue.installed("labse"))
+    arguments = ["endpoint", url, model, settings.endpoint_key_env or "", format]
+    stage = ModelStage("llm", arguments, version, batch=8)
+    stage.calibrations = dict.fromkeys(("lexicon", "context", OTHER_LANGUAGES), VOTES_FIRST)
+    stage.endpoint = url
+    stage.patience = 300  # It waits idly, and has time-outs of its own.
     return stage

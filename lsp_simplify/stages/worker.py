@@ -1,4 +1,4 @@
-"""The worker process: one model, answering lines of JSON. `stages.models` is the other end."""
+"""The worker process: one model, answering lines of JSON. `stages.process` is the other end."""
 
 import json
 import os
@@ -8,7 +8,9 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -16,12 +18,22 @@ import psutil
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.imports import without_torch
+from lsp_simplify.llm.chat import Answer, Question
 from lsp_simplify.stages.evidence import LlmEvidence, Query
+from lsp_simplify.stages.faults import Cancelled, Setback
+from lsp_simplify.stages.process import CANCEL
 from lsp_simplify.stdio import private_stdout
 from lsp_simplify.store import catalogue
 
 Answerer = Callable[[Sequence[Query]], Sequence[object]]
+IsStale = Callable[[], bool]
 _MOST_THREADS = 8
+_ENDPOINT_SECONDS = 60
+
+
+class _Loaded(NamedTuple):
+    answer: Answerer
+    on_gpu: bool = False
 
 
 def _context(language: str, threads: int, progress: catalogue.Progress) -> Answerer:
@@ -38,60 +50,92 @@ def _context(language: str, threads: int, progress: catalogue.Progress) -> Answe
     return lambda queries: encoder.answer(queries, head)
 
 
-def _llm(gguf: str, threads: int, progress: catalogue.Progress) -> Answerer:
+def _gguf(path: str, threads: int, progress: catalogue.Progress, is_stale: IsStale) -> _Loaded:
     from lsp_simplify.llm.engine import Llm
+
+    progress(f"Loading {Path(path).name}", None)
+    # llama.cpp's threads spin, so they must leave a core for everything else.
+    llm = Llm(Path(path), max(threads - 1, 1))
+    llm.cancel_when(is_stale)
+    return _Loaded(_llm_answerer(llm.answer), llm.wide)
+
+
+def _endpoint(url: str, model: str, key_env: str, format: str, is_stale: IsStale) -> _Loaded:
+    from lsp_simplify.llm.endpoint import Endpoint
+    from lsp_simplify.llm.remote import RemoteLlm
+
+    llm = RemoteLlm(Endpoint(url, model, key_env, _ENDPOINT_SECONDS), tagged=format == "tagged")
+    return _Loaded(_llm_answerer(lambda questions: llm.answer(questions, is_stale)))
+
+
+def _llm_answerer(ask: Callable[[list[Question]], Sequence[Answer | None]]) -> Answerer:
     from lsp_simplify.llm.labse import Labse, find_labse
 
-    progress(f"Loading {Path(gguf).name}", None)
-    llm = Llm(Path(gguf), threads)
-    labse = Labse(1) if find_labse() else None
+    labse = Labse(1) if find_spec("sentence_transformers") and find_labse() else None
 
-    def answer(query: Query) -> LlmEvidence:
-        word = query.sentence[query.start : query.end]
-        score = llm.score(query.sentence, word)
-        votes = {} if query.candidates is None else llm.votes(query.sentence, word)
-        cosines = labse.similarity(word.lower(), list(votes)) if labse else []
-        return {
-            "score": score,
-            "votes": votes,
-            "similarity": dict(zip(votes, cosines, strict=False)),
-        }
+    def evidence(question: Question, answer: Answer) -> LlmEvidence:
+        cosines = labse.similarity(question.target.lower(), list(answer.votes)) if labse else []
+        similarity = dict(zip(answer.votes, cosines, strict=False))
+        return {"score": answer.score, "votes": answer.votes, "similarity": similarity}
 
-    return lambda queries: [answer(query) for query in queries]
+    def answer(queries: Sequence[Query]) -> list[object]:
+        questions = [
+            Question(q.sentence, q.sentence[q.start : q.end], q.language, q.candidates is not None)
+            for q in queries
+        ]
+        answers = zip(questions, ask(questions), strict=False)
+        return [evidence(question, each) if each else {} for question, each in answers]
+
+    return answer
 
 
-def _listen(requests: "queue.Queue[bytes]") -> None:
+def _listen(requests: "queue.Queue[bytes]", stale: threading.Event) -> None:
     """Ends the process, however busy it is, as soon as whoever started it has gone."""
     with os.fdopen(os.dup(0), "rb") as stdin:
         for line in stdin:
-            requests.put(line)
+            if line == CANCEL:
+                stale.set()
+            else:
+                stale.clear()
+                requests.put(line)
     os._exit(0)
 
 
-def main(stage: str, argument: str) -> None:
+def main(kind: str, *arguments: str) -> None:
     replies = private_stdout()
 
     def send(**message: object) -> None:
         replies.write(json.dumps(message).encode() + b"\n")
         replies.flush()
 
+    def progress(message: str, fraction: float | None) -> None:
+        send(progress=[message, fraction])
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     requests: queue.Queue[bytes] = queue.Queue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    stale = threading.Event()
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    threading.Thread(target=_listen, args=[requests, stale], daemon=True).start()
     threads = min(psutil.cpu_count(logical=False) or 1, _MOST_THREADS)
     try:
-        if stage == "context":
-            answer = _context(argument, threads, lambda *step: send(progress=step))
+        if kind == "context":
+            model = _Loaded(_context(arguments[0], threads, progress))
+        elif kind == "gguf":
+            model = _gguf(arguments[0], threads, progress, stale.is_set)
         else:
-            # llama.cpp's threads spin, so they must leave a core for everything else.
-            answer = _llm(argument, max(threads - 1, 1), lambda *step: send(progress=step))
-        send(answers=[])
+            url, name, key_env, format = arguments
+            model = _endpoint(url, name, key_env, format, stale.is_set)
+        send(gpu=model.on_gpu)
         while True:
-            send(answers=answer([Query(*query) for query in json.loads(requests.get())]))
+            try:
+                send(answers=model.answer([Query(*query) for query in json.loads(requests.get())]))
+            except Cancelled:
+                send(cancelled=True)
+            except Setback as error:
+                send(setback=str(error))
     except SimplifyError as error:
-        send(error=str(error))
+        send(**{"setback" if isinstance(error, Setback) else "error": str(error)})
 
 
 if __name__ == "__main__":
