@@ -1,0 +1,1 @@
+"""Readers' ratings: the page that gathers them, and the level that is fitted to them."""
