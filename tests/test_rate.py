@@ -36,8 +36,9 @@ def test_a_readers_first_words_already_span_the_range(language):
     found = items("\n\n".join({row.sentence: 0 for row in rows}), "text", language=language)
     scores = sorted(item.complexity for item in found)
     drawn = draw(found, "a", 40)
-    first = [item.complexity for item in drawn[:25]]
-    assert min(first) <= scores[0] + 0.04 and max(first) >= scores[-1] - 0.04
+    first = [item.complexity for item in drawn[:8]]
+    low, high = scores[0], scores[int(0.95 * len(scores))]
+    assert min(first) < low + (high - low) / 7 and max(first) > high - (high - low) / 7
     assert len(set(drawn)) == 40
     assert drawn == draw(found, "a", 40) and set(drawn) != set(draw(found, "b", 40))
 

@@ -22,7 +22,7 @@ LEAST_RATINGS = 12
 _SHARE = 1 / 3
 # The values tried for each unknown, in units of complexity from where `general` starts; of
 # log-odds for each unit of complexity; and of log-odds from one score to the next.
-_THRESHOLDS = np.linspace(-0.15, 0.25, 161)
+_THRESHOLDS = np.linspace(-0.2, 0.4, 241)
 _SLOPES = np.geomspace(4, 60, 16)
 _STEPS = np.geomspace(0.5, 4, 10)
 _SPREAD = 0.1  # Of thresholds, among groups of readers.

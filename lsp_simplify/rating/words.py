@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,10 +12,12 @@ from lsp_simplify.findings.scanned import ScannedText
 from lsp_simplify.prose.formats import BlockReader, format_named
 from lsp_simplify.prose.spans import OPAQUE
 from lsp_simplify.settings import Settings
+from lsp_simplify.stages.lexicon import Spot
 from lsp_simplify.training.rows import RatedRow
 
-STOP_WORD_ZIPF = 5.8  # Words as common as `because` are not worth a question.
-_BAND = 0.04  # Of complexity. A document's words span some eight of these.
+_STOP_WORD_ZIPF = 5.8  # As common as `because`.
+_BANDS = 8
+_TAIL = 0.05  # The hardest words are few and far apart, so they share the last band.
 _SHORTEST, _LONGEST = 30, 250  # Characters of a sentence that is context enough, and quick to read.
 
 
@@ -50,11 +52,16 @@ def marks_in(text: str, format: str, settings: Settings) -> Iterator[Mark]:
     return (mark for _, block in scanned.blocks for mark in block.marks)
 
 
+def is_worth_asking(spot: Spot) -> bool:
+    is_letter = len(spot.text) == 1 and spot.text.isascii()
+    return spot.word.zipf < _STOP_WORD_ZIPF and not (is_letter or spot.is_name)
+
+
 def items_of(marks: Iterable[Mark]) -> list[Item]:
     """Each word once, in the clearest of its sentences."""
     uses = defaultdict(list)
     for mark in marks:
-        if mark.case.spot.word.zipf < STOP_WORD_ZIPF:
+        if is_worth_asking(mark.case.spot):
             uses[mark.case.spot.lexicon.language, mark.case.lemma].append(mark)
     items = []
     for found in uses.values():
@@ -65,15 +72,17 @@ def items_of(marks: Iterable[Mark]) -> list[Item]:
     return items
 
 
-def draw(items: Iterable[Item], reader: str, count: int) -> list[Item]:
+def draw(items: Collection[Item], reader: str, count: int) -> list[Item]:
     """A reader's words, always the same for one reader.
 
     Each round has a word from every band of difficulty, so one who stops early has still seen the
     whole range. Readers get different words, as more words tell more than more ratings of a few.
     """
     rng, bands = random.Random(reader), defaultdict(list)
+    scores = sorted(item.complexity for item in items)
+    width = (scores[int((1 - _TAIL) * len(scores))] - scores[0]) / _BANDS or 1
     for item in items:
-        bands[int(item.complexity / _BAND)].append(item)
+        bands[min(int((item.complexity - scores[0]) / width), _BANDS - 1)].append(item)
     drawn: list[Item] = []
     for words in zip_longest(*(rng.sample(band, min(count, len(band))) for band in bands.values())):
         drawn += filter(None, rng.sample(words, len(words)))
