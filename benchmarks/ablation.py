@@ -14,13 +14,14 @@ from lsp_simplify.evaluation.rows import read_rows
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.stages.evidence import Evidence
 from lsp_simplify.stages.lexicon import load_lexicon
+from lsp_simplify.stages.options import options_for
 
 MEASURES = ("ACC@1", "Acc@1@top1", "MAP@3")
 
 
 def rankings(ranker, case):
     def best(key):
-        return sorted(case.spot.lexicon.options(case.spot), key=key, reverse=True)
+        return sorted(options_for(case.spot), key=key, reverse=True)
 
     def ranked(evidence):
         return [each.option for each in ranker.assess(case.spot, evidence).ranked]

@@ -21,6 +21,7 @@ from lsp_simplify.store import catalogue
 from lsp_simplify.words.languages import lacking
 
 _QUIET_SECONDS = 1.5  # A run this short needs no progress bar.
+_INSTEAD = {"context": "Using the lexicon stage alone.", "llm": "Going on without the llm stage."}
 
 
 class Checker:
@@ -131,11 +132,11 @@ class Checker:
             yield
         except SimplifyError as error:
             stage.close()
-            self._give_up(error, "Using the lexicon stage alone.")
+            self._give_up(error, _INSTEAD[stage.name])
             self._stages[stage.worker] = None
 
     def _give_up(self, error: SimplifyError, instead: str) -> None:
-        if self.settings.stage or self.settings.model:
+        if self.settings.stage or (self.settings.model and not self.settings.endpoint):
             self.close()
             raise error
         self._warn(f"{error} {instead}")

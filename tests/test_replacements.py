@@ -5,10 +5,10 @@ import re
 import pytest
 from support import fixed
 
+from lsp_simplify.grammar.base import Place, Swap
 from lsp_simplify.stages.lexicon import load_lexicon
+from lsp_simplify.stages.options import options_for
 from lsp_simplify.words import layout
-from lsp_simplify.words.english import English
-from lsp_simplify.words.grammar import Swap
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_model_cannot_add_an_opposite_a_slur_a_misspelling_or_the_word_itself(
     spot = lexicon.spot("It was an arduous climb.", 10, 17)
     assert lexicon.pack.word("shitty").flags & layout.NEVER_OFFER
     proposed = ["easy", "shitty", "dificult", "arduous", "climbing!", "mountain", "tricky"]
-    options = {option.word.text for option in lexicon.options(spot, proposed)}
+    options = {option.word.text for option in options_for(spot, proposed)}
     assert options & set(proposed) == {"tricky"}
 
 
@@ -122,7 +122,8 @@ def test_a_model_cannot_add_an_opposite_a_slur_a_misspelling_or_the_word_itself(
 )
 def test_the_article_goes_by_sound(phrase):
     article, word = phrase.split()
-    assert English().mend(Swap(["a"], word, [], "JJ", {})) == ([article], word)
+    swap = Swap(Place(["a"], []), word, "JJ", {}, ["JJ"])
+    assert load_lexicon("en").grammar.mend(swap) == ([article], word)
 
 
 def test_the_definition_is_of_the_sense_in_use(checker):

@@ -11,6 +11,7 @@ from support import ignore_progress, require_extra, run
 from lsp_simplify import paths
 from lsp_simplify.ranking.weights import MUTE, VOTES_FIRST, load_calibration
 from lsp_simplify.stages.lexicon import Lexicon
+from lsp_simplify.stages.options import options_for
 from lsp_simplify.words import layout
 from lsp_simplify.words.pack import Pack
 
@@ -121,7 +122,7 @@ def test_a_pack_is_built_from_its_recipe(data, recipes, tmp_path):
         ("Two edifices.", "edifices", "houses"),
     ):
         spot = lexicon.spot_at(sentence, sentence.index(word))
-        assert [option.word.text for option in lexicon.options(spot, ["ended"])] == [simpler]
+        assert [option.word.text for option in options_for(spot, ["ended"])] == [simpler]
     assert pack.definitions(spot.readings[0].entry) == ["a building"]
 
 
@@ -137,7 +138,7 @@ def test_the_ranker_learns_from_its_rows(data, recipes, context_model):
     assert result.returncode == 0, result.stderr
     stored = json.loads((recipes / "en-ranker" / "weights.json").read_text("utf-8"))
     networks = {mix: Network(*map(np.array, parts)) for mix, parts in stored["networks"].items()}
-    ranker = Ranker(lambda _: Weights(networks, stored["scorers"], stored["levels"]))
+    ranker = Ranker(lambda _: Weights(networks, stored["scorers"], stored["levels"]["en"]))
     spot = load_lexicon("en").spot_at(SENTENCE, 6)
     assert ranker.assess(spot, Evidence()).ranked[0].option.word.text == "launched"
 

@@ -5,11 +5,11 @@ import argparse
 import shtab
 
 from lsp_simplify.cli.main import COMMANDS, build_parser
-from lsp_simplify.levels import LEVELS
+from lsp_simplify.levels import level_names
 from lsp_simplify.settings import STAGES
 from lsp_simplify.words.languages import packed_languages
 
-_CHOICES = {"language": ("auto", *packed_languages()), "level": LEVELS, "stage": STAGES}
+_CHOICES = {"language": ("auto", *packed_languages()), "level": level_names(), "stage": STAGES}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""RoBERTa's safetensors to an int8 CTranslate2 encoder and its word head, without torch."""
+"""RoBERTa or XLM-R as an int8 CTranslate2 encoder and its word head, made without torch."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
-# Pieces that start a lower-case word. The head keeps only these: no others are substitutes.
+# RoBERTa's pieces that start a lower-case word. Its head keeps only these; XLM-R's keeps all.
 _WORD_START = re.compile("Ġ[a-z]+")
 
 
@@ -70,12 +70,11 @@ def _write_encoder(tensor: Any, config: dict[str, Any], pieces: list[str], targe
 
 
 def _write_head(tensor: Any, pieces: list[str], target: Path) -> None:
-    kept = np.array([i for i, piece in enumerate(pieces) if _WORD_START.fullmatch(piece)])
-    head = {
-        "pieces": kept,
-        "vectors": tensor("roberta.embeddings.word_embeddings.weight")[kept].astype(np.float16),
-        "bias": tensor("lm_head.bias")[kept],
-    }
-    for name in ("dense.weight", "dense.bias", "layer_norm.weight", "layer_norm.bias"):
-        head[name] = tensor(f"lm_head.{name}")
+    names = ("bias", "dense.weight", "dense.bias", "layer_norm.weight", "layer_norm.bias")
+    head = {name: tensor(f"lm_head.{name}") for name in names}
+    vectors = tensor("roberta.embeddings.word_embeddings.weight").astype(np.float16)
+    if kept := [i for i, piece in enumerate(pieces) if _WORD_START.fullmatch(piece)]:
+        head |= {"pieces": np.array(kept), "vectors": vectors[kept], "bias": head["bias"][kept]}
+    else:
+        np.save(target / "vectors.npy", vectors)
     save_file(head, target / "head.safetensors")

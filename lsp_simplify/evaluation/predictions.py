@@ -68,7 +68,10 @@ def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[An
         (assessment, _), lexicon = case.verdict(ranker), case.spot.lexicon
         other_spelling = lexicon.scan(row.context, 1).other_spelling > 0
         ranked, offered = (
-            [fixes.spelled(lexicon, each.option.word.text, other_spelling) for each in group]
+            [
+                fixes.spelled(lexicon, each.option.word.text, each.option.tag, other_spelling)
+                for each in group
+            ]
             for group in (assessment.ranked, policy.offered(assessment, level))
         )
         answers.append(Answer(assessment.complexity, ranked[:_MOST_SUBSTITUTES], offered))

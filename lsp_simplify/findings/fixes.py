@@ -3,27 +3,34 @@
 from collections.abc import Iterator
 
 from lsp_simplify.findings.types import Edit
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
-from lsp_simplify.words.grammar import Swap
+from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.stages.options import Option
 
 
 def sentence_edits(spot: Spot, option: Option, other_spelling: bool) -> list[Edit]:
-    """Edits to the spot's sentence, in order. The last puts the substitute in."""
-    lexicon, (before, after) = spot.lexicon, spot.neighbours()
-    swap = Swap(before, option.word.text, after, option.tag, option.entry.forms)
-    mended, text = lexicon.grammar.mend(swap)
-    text = spelled(lexicon, text, other_spelling)
+    """Edits to the spot's sentence, in order. The last puts the substitute in.
+
+    There are none if the sentence cannot be kept grammatical.
+    """
+    lexicon = spot.lexicon
+    if not (found := lexicon.grammar.mend(option.swap(spot))):
+        return []
+    mended, text = found[0], spelled(lexicon, found[1], option.tag, other_spelling)
     shouting = spot.text.isupper()
     edits, model = [], spot.text
     tokens = spot.before[len(spot.before) - len(mended) :]
-    for token, new in zip(tokens, mended, strict=True):
-        old = spot.sentence[token.start : token.end]
+    next_starts = [*(token.start for token in tokens[1:]), spot.start]
+    for token, new, next_start in zip(tokens, mended, next_starts, strict=False):
+        old, end = spot.sentence[token.start : token.end], token.end
         if not new:
             # A word that goes takes its space along, and leaves its capital to the substitute.
-            edits.append(Edit(token.start, spot.start, ""))
+            edits.append(Edit(token.start, next_start, ""))
             model = model if shouting or old.islower() else old
         elif new != token.text:
-            edits.append(Edit(token.start, token.end, new.upper() if shouting else _like(old, new)))
+            if new.endswith("'") != token.text.endswith("'"):  # An elided word has no space.
+                new, end = new if new.endswith("'") else new + " ", next_start
+            new = new.replace("'", "’") if "’" in spot.sentence else new
+            edits.append(Edit(token.start, end, new.upper() if shouting else _like(old, new)))
     if shouting:
         text = text.upper()
     elif spot.in_title:
@@ -33,9 +40,9 @@ def sentence_edits(spot: Spot, option: Option, other_spelling: bool) -> list[Edi
     return [*edits, Edit(spot.start, spot.end, text)]
 
 
-def spelled(lexicon: Lexicon, text: str, other_spelling: bool) -> str:
+def spelled(lexicon: Lexicon, text: str, tag: str, other_spelling: bool) -> str:
     if not other_spelling:
-        return text
+        return lexicon.grammar.written(text, tag)
     return " ".join(lexicon.pack.other_spellings.get(word, word) for word in text.split(" "))
 
 

@@ -10,7 +10,8 @@ from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.ranking.ranker import Assessment, Ranked, Ranker
 from lsp_simplify.settings import STAGES
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.stages.lexicon import Option, Spot
+from lsp_simplify.stages.lexicon import Spot
+from lsp_simplify.stages.options import Option
 
 
 class Rule(NamedTuple):
@@ -110,7 +111,7 @@ class Mark:
             placed = [edit for each in edits if (edit := self._in_source(block, each))]
             if self.span.underlined and sum(len(e.text) - (e.end - e.start) for e in edits) > 0:
                 continue
-            if len(placed) == len(edits) and edits[-1].text not in found:
+            if edits and len(placed) == len(edits) and edits[-1].text not in found:
                 found[edits[-1].text] = Substitute(
                     edits[-1].text,
                     fixes.title(spot, edits),

@@ -3,12 +3,13 @@
 from lsp_simplify.ranking.features import SAMPLES
 from lsp_simplify.ranking.ranker import Assessment
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
+from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.stages.options import Option
 from lsp_simplify.words import layout
 
 _SOURCES = {
     layout.PLAIN_LIST: "plain-language list",
-    layout.THESAURUS: "WordNet",
+    layout.THESAURUS: "thesaurus",
     layout.LABELLED: "built-in list",
 }
 _GOOD_FITS = 5

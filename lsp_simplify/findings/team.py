@@ -10,8 +10,8 @@ from lsp_simplify.findings.forms import TAGS, inflect, listed_forms
 from lsp_simplify.findings.marks import Case, Rule
 from lsp_simplify.prose.spans import OPAQUE
 from lsp_simplify.settings import Settings
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
-from lsp_simplify.words.grammar import Swap
+from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.stages.options import Option
 from lsp_simplify.words.pack import Entry
 from lsp_simplify.words.tokens import fold
 
@@ -32,7 +32,9 @@ class TeamWords:
                 self._forms.setdefault(fold(form), (key, []))[1].append(tag)
                 patterns.add(_pattern(form))
         longest_first = "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
-        self._pattern = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)")
+        # Japanese has no spaces, so there only the tokens tell where a word ends.
+        whole = "{}" if lexicon.language == "ja" else r"(?<!\w)(?:{})(?!\w)"
+        self._pattern = re.compile(whole.format(longest_first))
 
     def cases(self, sentence: str, spots: list[Spot]) -> list[Case]:
         """For the lexicon's spots and the team's words, in order. The team's come first."""
@@ -48,6 +50,9 @@ class TeamWords:
     def _inflections(self, key: str) -> Iterator[tuple[str, str]]:
         pack = self._lexicon.pack
         listed = listed_forms(pack, key)
+        if self._lexicon.grammar.cautious:
+            yield from listed_forms(pack, fold(key)).items()
+            return
         for tag in TAGS:
             form = inflect(pack, key, tag)
             word = pack.word(form)
@@ -63,7 +68,7 @@ class TeamWords:
         if not key or text in self._swaps[key] or not self._stands_alone(sentence, start, end):
             return None
         spot = model = lexicon.spot(sentence, start, end)
-        if key != key.lower() and not sentence.isupper():
+        if key != key.lower() and not (sentence.isupper() or lexicon.grammar.capital_nouns):
             # The capitals of `ASAP` are its own, and must not pass to its substitute.
             plain = sentence[start:end].lower()
             plain = plain if spot.before else plain.capitalize()
@@ -75,12 +80,7 @@ class TeamWords:
         # With nothing before it, `Set the time` is an order, not a past tense.
         tag = "" if "" in tags and not spot.before else lexicon.tag_among(spot, tags)
         options = [self._option(spot, swap, tag) for swap in self._swaps[key]]
-        before, after = spot.neighbours()
-        fitting = [
-            each
-            for each in options
-            if lexicon.grammar.fits(Swap(before, each.word.text, after, each.tag, each.entry.forms))
-        ]
+        fitting = [each for each in options if each and lexicon.grammar.fits(each.swap(spot))]
         return Case(spot, rule=Rule(fold(key), model, fitting))
 
     def _stands_alone(self, sentence: str, start: int, end: int) -> bool:
@@ -91,12 +91,26 @@ class TeamWords:
         around = sentence[:start].rpartition(" ")[2] + sentence[end:].partition(" ")[0]
         return bool(re.search("[./]", sentence[start:end])) and not around.strip(_PUNCTUATION)
 
-    def _option(self, spot: Spot, swap: str, tag: str) -> Option:
+    def _option(self, spot: Spot, swap: str, tag: str) -> Option | None:
+        if self._lexicon.grammar.cautious:
+            return self._listed_option(spot, swap)
         pack = self._lexicon.pack
         text = inflect(pack, swap, tag)
         word = (pack.word(fold(text)) or pack.guess(fold(text)))._replace(text=text)
         tag = tag or (spot.readings[0].tag if spot.readings else "X")
         return Option(word, Entry(swap, "sure", listed_forms(pack, swap)), tag, 1.0, "sure", None)
+
+    def _listed_option(self, spot: Spot, swap: str) -> Option | None:
+        """In the form that the pack lists. If it lists none, only for the uninflected word."""
+        pack, grammar = self._lexicon.pack, self._lexicon.grammar
+        other = Entry(swap, "sure", listed_forms(pack, fold(swap)))
+        old = spot.readings[0].tag if spot.readings else "X"
+        found = next(grammar.forms(spot.entry, other, old), None) if spot.entry else None
+        if not found and spot.entry and spot.entry.lemma != spot.word.text:
+            return None
+        tag, text = found or (old, swap)
+        word = (pack.word(fold(text)) or pack.guess(fold(text)))._replace(text=text)
+        return Option(word, other, tag, 1.0, "sure", None, (old,))
 
 
 def _pattern(form: str) -> str:

@@ -7,7 +7,7 @@ _SHOWN = 3
 
 
 def readers(level: str) -> str:
-    return READERS.get(level) or f"{level} readers"
+    return READERS.get(level) or f"{level.partition(':')[0]} readers"
 
 
 def message(finding: Finding, level: str) -> str:

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from lsp_simplify.ranking.tallies import ANY, Tallies
 from lsp_simplify.stages.evidence import ContextEvidence, LlmEvidence
-from lsp_simplify.stages.lexicon import Lexicon, Option, Spot
+from lsp_simplify.stages.lexicon import Lexicon, Spot
+from lsp_simplify.stages.options import Option
 from lsp_simplify.words import layout
+from lsp_simplify.words.languages import LANGUAGES
 from lsp_simplify.words.pack import Candidate
 
 Floats = NDArray[np.floating]
@@ -23,7 +25,7 @@ _SOURCE_BITS = np.array(
 def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) -> Floats:
     """A row for each option."""
     rows = []
-    for word, entry, _, share, grade, found in options:
+    for word, entry, _, share, grade, found, *_ in options:
         _, prior, similarity, sources, place, _ = found or _PROPOSED
         lemma = lexicon.pack.word(entry.lemma) or word
         rows.append(
@@ -47,14 +49,14 @@ def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) ->
     prior_column, shares = table[:, 2:4].T
     tag = spot.readings[0].tag if spot.readings else ""
     following = lexicon.pack.word(spot.after[0].text) if spot.after else None
-    noun_next = sum(r.prior for r in following.readings if r.tag[:2] == "NN") if following else 0
+    noun_next = sum(r.prior for r in following.readings if r.tag[0] == "N") if following else 0
     about_spot = [
-        noun_next * tag.startswith("NN"),  # Half of a compound is seldom free to change.
+        noun_next * tag.startswith("N"),  # Half of a compound is seldom free to change.
         prior_column.max(),
         spot.word.zipf,
         " " in spot.word.text,
-        *(tag.startswith(kind) for kind in ("NN", "VB", "JJ", "RB")),
-        *lexicon.grammar.frame(*spot.neighbours()),
+        *(tag.startswith(kind) for kind in ("N", "V", ("J", "A"), "R")),
+        *lexicon.grammar.frame(spot.place),
     ]
     return np.column_stack(
         [
@@ -65,6 +67,16 @@ def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) ->
             np.tile(about_spot, (len(rows), 1)),
         ]
     )
+
+
+def agreement_features(spot: Spot, options: Sequence[Option]) -> Floats:
+    """For the languages that share a ranker: which this is, and how each option's form fits."""
+    language = [spot.lexicon.language == each for each in LANGUAGES if each != "en"]
+    rows = [
+        (each.safe, each.tag not in (each.old_tags or each.tag), spot.word.complexity, *language)
+        for each in options
+    ]
+    return np.array(rows, float)
 
 
 def acceptance_features(spot: Spot, options: Sequence[Option], tallies: Tallies) -> Floats:

@@ -16,7 +16,8 @@ from lsp_simplify.ranking.weights import (
     load_weights,
 )
 from lsp_simplify.stages.evidence import Evidence, Query
-from lsp_simplify.stages.lexicon import Option, Spot
+from lsp_simplify.stages.lexicon import Spot
+from lsp_simplify.stages.options import Option, options_for
 from lsp_simplify.words.pack import is_clearly_simpler
 
 # What only an LLM proposed starts here: last in rank, and with these log-odds of being right.
@@ -26,7 +27,7 @@ _UNSEEN_ODDS = -2.0
 class Ranked(NamedTuple):
     option: Option
     confidence: float
-    """The estimated chance that it keeps meaning and grammar; 0 unless it is clearly simpler."""
+    """The estimated chance that it keeps meaning and grammar; 0 unless it is safe, and simpler."""
 
 
 class Assessment(NamedTuple):
@@ -34,23 +35,27 @@ class Assessment(NamedTuple):
     ranked: list[Ranked]
     stage: str
     """The last stage that had answered."""
+    excess: float = 0.0
+    """How far the complexity is above what is hard for general readers of its language."""
 
 
 def query_for(spot: Spot, substitutes: bool = True) -> Query:
-    options = [option.word.text for option in spot.lexicon.options(spot)] if substitutes else None
+    options = [option.word.text for option in options_for(spot)] if substitutes else None
     return Query(spot.sentence, spot.start, spot.end, options, spot.lexicon.language)
 
 
 def network_inputs(spot: Spot, evidence: Evidence) -> tuple[list[Option], Floats]:
     """The options known before any LLM speaks, and a row of features for each."""
     lexicon = spot.lexicon
-    options = lexicon.options(spot, list(evidence.context["fit"]) if evidence.context else ())
+    options = options_for(spot, list(evidence.context["fit"]) if evidence.context else ())
     if not options:
         return [], np.empty((0, 0))
     inputs = [
         features.lexicon_features(lexicon, spot, options),
         *(features.acceptance_features(spot, options, t) for t in load_tallies(lexicon.language)),
     ]
+    if lexicon.grammar.cautious:
+        inputs.append(features.agreement_features(spot, options))
     if evidence.context:
         inputs.append(features.context_features(options, evidence.context))
     return options, np.hstack(inputs)
@@ -69,12 +74,16 @@ class Ranker:
             calibration = self._calibration(spot, evidence)
             votes = features.llm_features(spot, options, evidence.llm)
             outputs += votes @ np.array([calibration.rank, calibration.confidence]).T
-        simpler = [is_clearly_simpler(option.word, spot.word) for option in options]
+        simpler = [each.safe and is_clearly_simpler(each.word, spot.word) for each in options]
         confidences = (simpler / (1 + np.exp(-outputs[:, 1]))).tolist()
         order = np.argsort(-outputs[:, 0], kind="stable").tolist()
         ranked = [Ranked(options[index], confidences[index]) for index in order]
         stage = "llm" if evidence.llm else evidence.before_llm
-        return Assessment(self.complexity(spot, evidence), ranked, stage)
+        complexity, levels = (
+            self.complexity(spot, evidence),
+            self.weights(spot.lexicon.language).levels,
+        )
+        return Assessment(complexity, ranked, stage, complexity - levels["general"])
 
     def complexity(self, spot: Spot, evidence: Evidence) -> float:
         scorer = self.weights(spot.lexicon.language).scorers[evidence.before_llm]
@@ -92,7 +101,7 @@ class Ranker:
         outputs = network(inputs) if options else np.empty((0, 2))
         if evidence.llm:
             known = {option.word.text for option in options}
-            voted = spot.lexicon.options(spot, list(evidence.llm["votes"]))
+            voted = options_for(spot, list(evidence.llm["votes"]))
             new = [option for option in voted if option.word.text not in known]
             last = outputs[:, 0].min() if options else 0.0
             options += new

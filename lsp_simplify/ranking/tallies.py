@@ -24,4 +24,5 @@ class Tallies:
 
 @cache
 def load_tallies(language: str) -> list[Tallies]:
-    return [Tallies(paths.ranker_dir(language) / name) for name in ("tallies.tsv", "ratings.tsv")]
+    names = ("tallies.tsv", "ratings.tsv") if language == "en" else ()
+    return [Tallies(paths.ranker_dir(language) / name) for name in names]

@@ -39,20 +39,24 @@ class Weights:
     levels: dict[str, float]
     """The least complexity that is hard at each reader level."""
 
-    def save(self, folder: Path) -> None:
-        networks = {
-            mix: [part.round(5).tolist() for part in network]
-            for mix, network in self.networks.items()
-        }
-        stored = {"levels": self.levels, "scorers": self.scorers, "networks": networks}
-        (folder / "weights.json").write_text(json.dumps(stored) + "\n", "utf-8")
+
+def save_weights(
+    folder: Path,
+    networks: dict[str, Network],
+    scorers: dict[str, list[float]],
+    levels: dict[str, dict[str, float]],
+) -> None:
+    """With the levels of each language that shares them."""
+    listed = {mix: [part.round(5).tolist() for part in each] for mix, each in networks.items()}
+    stored = {"levels": levels, "scorers": scorers, "networks": listed}
+    (folder / "weights.json").write_text(json.dumps(stored) + "\n", "utf-8")
 
 
 @cache
 def load_weights(language: str) -> Weights:
     stored = json.loads((paths.ranker_dir(language) / "weights.json").read_text("utf-8"))
     networks = {mix: Network(*map(np.array, parts)) for mix, parts in stored["networks"].items()}
-    return Weights(networks, stored["scorers"], stored["levels"])
+    return Weights(networks, stored["scorers"], stored["levels"][language])
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,8 @@ def load_calibration(gguf: Path) -> Calibrations:
             path = paths.SHIPPED / "small" / "calibration.json"
         stored = json.loads(path.read_text("utf-8"))["after"]
         found = {mix: Calibration(**stored[mix]) for mix in ("lexicon", "context")}
-        return found | {OTHER_LANGUAGES: VOTES_FIRST if large else MUTE}
+        other, default = stored.get(OTHER_LANGUAGES), VOTES_FIRST if large else MUTE
+        return found | {OTHER_LANGUAGES: Calibration(**other) if other else default}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SimplifyError(
             f"cannot read {path}; delete it, or run `lsp-simplify models calibrate`"

@@ -38,14 +38,14 @@ class _Loaded(NamedTuple):
 
 def _context(language: str, threads: int, progress: catalogue.Progress) -> Answerer:
     with without_torch():
-        from lsp_simplify.context.encoder import Encoder
+        from lsp_simplify.context import open_encoder
 
         model = catalogue.context_model(language)
         if not (folder := catalogue.installed(model)):
             from lsp_simplify.store.install import pull
 
             folder = pull(model, progress)
-        encoder = Encoder(folder, threads)
+        encoder = open_encoder(folder, language, threads)
     head = np.load(paths.ranker_dir(language) / paths.HEAD_FILE)
     return lambda queries: encoder.answer(queries, head)
 

@@ -1,15 +1,19 @@
 """Readers of the model-labelled rows under models/. The target stands in square brackets."""
 
-import zlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsp_simplify.training.corpora import SubstitutionRow, read_lines
+from lsp_simplify.training.rows import RatedRow, is_held_out
+from lsp_simplify.words.tokens import fold
 
 if TYPE_CHECKING:
     from lsp_simplify.training.pack.lexicon import Lemma
+
+_VOTES = (10.0, 6.0, 4.0)
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class LabelledRow:
 
     @property
     def held_out(self) -> bool:
-        return zlib.crc32(self.sentence.encode()) % 100 < 20
+        return is_held_out(self.sentence)
 
 
 def sentence_rows(path: Path) -> list[LabelledRow]:
@@ -37,6 +41,17 @@ def sentence_rows(path: Path) -> list[LabelledRow]:
     return rows
 
 
+def voted(row: RatedRow) -> LabelledRow:
+    """A rated row's alternatives are in order, so each stands for fewer votes than the last."""
+    votes = {fold(text): count for text, count in zip(row.alternatives, _VOTES, strict=False)}
+    return LabelledRow(row.sentence, row.start, row.end, votes)
+
+
+def _form(tag: str) -> str:
+    """A tag without what a substitute need not share: a noun's gender, or a verb's coming apart."""
+    return re.sub("(?<=^N)[mfn]|/", "", tag)
+
+
 def lemmatized(
     rows: Iterable[LabelledRow], readings: Mapping[str, Sequence[tuple["Lemma", str]]]
 ) -> Iterator[SubstitutionRow]:
@@ -48,7 +63,7 @@ def lemmatized(
                 other.text: count
                 for text, count in row.substitutes.items()
                 for other, other_tag in readings.get(text, ())
-                if other_tag == tag
+                if _form(other_tag) == _form(tag)
             }
             place = row.sentence, row.start, row.end
             options.append(

@@ -55,7 +55,7 @@ def read_rated(path: Path) -> list[RatedRow]:
     """Lines that start with `# ` and have no tab are comments."""
     rows = []
     for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
-        if not line.strip() or (line.startswith("# ") and "\t" not in line):
+        if not line.strip() or (line.startswith("# ") and "\t" not in line.rstrip()):
             continue
         if not (match := _ROW.fullmatch(line)):
             raise SimplifyError(

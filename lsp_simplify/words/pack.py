@@ -19,6 +19,7 @@ PLAIN_COMPLEXITY = 0.26
 # Scores closer than this are within their own error.
 _CLEAR_GAIN = 0.025
 _GAIN_PER_LETTER = 0.012
+_LEAST_KNOWN_SHARE = 0.6
 
 
 class Reading(NamedTuple):
@@ -130,17 +131,27 @@ class Pack:
         return self.word(text) if text in self._trie else None
 
     def guess(self, text: str) -> Word:
-        """For what the pack lacks: a phrase goes by its words, and a word is hard if rare."""
-        import wordfreq
-
-        zipf = wordfreq.zipf_frequency(text, self.about["language"])
+        """For what the pack lacks. It goes by its parts, if those are known, and is rare if not."""
         parts = re.split("[- ]", text)
         if len(parts) > 1:
-            scores = [(self.word(part) or self.guess(part)).complexity for part in parts]
+            complexity = phrase_complexity(
+                [(self.word(part) or self.guess(part)).complexity for part in parts]
+            )
+        elif self.about.get("joins_words") and (scores := self._joined(text)):
             complexity = phrase_complexity(scores)
         else:
-            complexity = float(np.interp(zipf, *self.about["complexity_by_zipf"]))
-        return Word(text, zipf, complexity, "", 0, ())
+            complexity = self.about["complexity_by_zipf"][1][0]
+        return Word(text, 0.0, complexity, "", 0, ())
+
+    def _joined(self, text: str) -> list[float]:
+        """The scores of the known words at each end: a compound's parts, or a stem and ending."""
+        first = max(self._trie.prefixes(text), key=len, default="")
+        last = next((text[i:] for i in range(len(first), len(text)) if text[i:] in self._trie), "")
+        if len(first + last) < _LEAST_KNOWN_SHARE * len(text) or len(first) < len(text) // 4:
+            return []
+        known = [word.complexity for part in (first, last) if (word := self.word(part))]
+        # However plain its parts, a word too rare for the pack is not an easy one.
+        return [(max(known) + self.about["complexity_by_zipf"][1][0]) / 2] if known else []
 
     def _entry(self, index: int) -> Entry:
         lemma, grade, *_ = self._tables["entries"].item(index)
@@ -170,8 +181,13 @@ class Pack:
         words = (self._word(text) for text in self._trie.iterkeys())
         return [w for w in words if w and w.cefr and not w.flags & layout.CEFR_ESTIMATED]
 
-    def begins_a_phrase(self, words: str) -> bool:
-        return next(self._trie.iterkeys(words + " "), None) is not None
+    def commonest(self, count: int) -> list[str]:
+        order = np.argsort(~self._tables["words"]["zipf"][:-1], kind="stable")[:count]
+        return [self._trie.restore_key(index) for index in order.tolist()]
+
+    def begins(self, text: str) -> bool:
+        """Whether any word or phrase starts so."""
+        return next(self._trie.iterkeys(text), None) is not None
 
     @cached_property
     def other_spellings(self) -> dict[str, str]:

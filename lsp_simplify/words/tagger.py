@@ -2,25 +2,32 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from lsp_simplify.words.pack import Reading, Word
+from lsp_simplify.words.pack import Pack, Reading
 
 _COMMON_ZIPF = 5.3
 
 
-def clues(words: Sequence[str], index: int, lookup: Callable[[str], Word | None]) -> list[str]:
+def kind_of(tag: str, coarse: bool) -> str:
+    """Coarse kinds are the parts of speech, with participles apart from other verbs."""
+    return tag[: 2 if tag.startswith("VP") else 1] if coarse else tag
+
+
+def clues(words: Sequence[str], index: int, pack: Pack) -> list[str]:
     """What the tagger sees around `words[index]`. Common words stand for themselves."""
+
+    coarse = pack.about.get("coarse_tagger", False)
 
     def describe(offset: int) -> tuple[str, str]:
         if not 0 <= index + offset < len(words):
             return "|", "|"
         text = words[index + offset]
-        word = lookup(text)
+        word = pack.word(text)
         if word is None:
             return (text, text) if len(text) < 3 and not text.isalnum() else ("?", "?")
-        kind = "+".join(sorted({r.tag for r in word.readings if r.prior > 0.15})) or "?"
+        kinds = {kind_of(each.tag, coarse) for each in word.readings if each.prior > 0.15}
+        kind = "+".join(sorted(kinds)) or "?"
         return (text if word.zipf >= _COMMON_ZIPF else kind), kind
 
     (far, _), (left, left_kind), (right, right_kind), (beyond, _) = map(describe, (-2, -1, 1, 2))
@@ -39,15 +46,17 @@ def clues(words: Sequence[str], index: int, lookup: Callable[[str], Word | None]
 
 
 class Tagger:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, pack: Pack) -> None:
+        path, self._coarse = pack.folder / "tagger.json", pack.about.get("coarse_tagger", False)
         self._weights: dict[str, dict[str, float]] = json.loads(path.read_text("utf-8"))
 
     def weigh(self, readings: Sequence[Reading], seen: Sequence[str]) -> list[float]:
         """The probability of each reading."""
         rows = [self._weights[clue] for clue in seen if clue in self._weights]
+        kinds = [kind_of(reading.tag, self._coarse) for reading in readings]
         odds = [
-            reading.prior * math.exp(sum(row.get(reading.tag, 0.0) for row in rows))
-            for reading in readings
+            reading.prior * math.exp(sum(row.get(kind, 0.0) for row in rows))
+            for reading, kind in zip(readings, kinds, strict=True)
         ]
         total = sum(odds)
         return [each / total for each in odds]

@@ -20,6 +20,7 @@ _FOOTNOTE = r"\[(?:\^[\w-]+|\d+)\]"
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\b[^\W\d]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)"
     rf"(?:[\"'”’)\]\ufffc]|{_FOOTNOTE})*\s+(?![\sa-z])"
+    r"|[。！？][」』）]*\s*"
 )
 # Templates, code in backticks, and runs that are plainly an address, a path, a flag or a name
 # in code. Markup aside, these turn up in every format.
@@ -58,10 +59,15 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 
 
 class Tokenizer:
-    """spaCy's rules for a language, with hyphenated compounds kept whole."""
+    """spaCy's rules for a language, with hyphenated compounds kept whole.
 
-    def __init__(self, language: str) -> None:
+    Its rules for French take seconds to load, so all but English use the general ones (`xx`),
+    and a pattern for the words that elide.
+    """
+
+    def __init__(self, language: str, elisions: str = "") -> None:
         self._rules = spacy.util.get_lang_class(language).Defaults
+        self._elisions = [rf"(?i:{elisions})['’]"] if elisions else []
         self._spacy = self._fresh()
         # The ends of contractions stand for whole words: `n't` is `not`. `'s` could be any.
         self._long_forms = {
@@ -76,7 +82,9 @@ class Tokenizer:
         return SpacyTokenizer(
             Vocab(),
             rules=self._rules.tokenizer_exceptions,
-            prefix_search=compile_prefix_regex(self._rules.prefixes or ()).search,
+            prefix_search=compile_prefix_regex(
+                [*self._elisions, *(self._rules.prefixes or ())]
+            ).search,
             suffix_search=compile_suffix_regex([_MARK, *(self._rules.suffixes or ())]).search,
             infix_finditer=compile_infix_regex(self._rules.infixes or ()).finditer,
             token_match=_COMPOUND.match,

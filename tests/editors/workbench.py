@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 VSIX = Path(__file__).parent.parent.parent / "editors" / "vscode" / "lsp-simplify.vsix"
@@ -81,13 +82,22 @@ class Workbench:
         expect(self.page.locator(".tab.active").first).to_contain_text(name)
 
     def command(self, title):
-        self.page.keyboard.press("F1")
-        self.page.locator(".quick-input-box input").fill(f">{title}")
+        """The palette lists what was there when it opened, and closes if it loses the focus."""
+        for patience in (*[3000] * 10, PATIENCE):
+            self.page.keyboard.press("Escape")
+            self.page.keyboard.press("F1")
+            with suppress(PlaywrightTimeout):
+                self.page.locator(".quick-input-box input").fill(f">{title}", timeout=patience)
+                self._label(title).wait_for(timeout=patience)
+                break
         self.pick(title)
 
     def pick(self, label):
+        self._label(label).click()
+
+    def _label(self, label):
         labels = self.page.locator(".quick-input-list .label-name")
-        labels.filter(has_text=re.compile(f"^{re.escape(label)}$")).first.click()
+        return labels.filter(has_text=re.compile(f"^{re.escape(label)}$")).first
 
     def answer(self, button):
         self.notices.get_by_role("button", name=button, exact=True).click()

@@ -3,18 +3,26 @@
 import json
 import shutil
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from lsp_simplify import paths
 from lsp_simplify.store.catalogue import Progress
 from lsp_simplify.training import corpora, labelled
-from lsp_simplify.training.pack import tagging
+from lsp_simplify.training.pack import self_tagging, tagging
 from lsp_simplify.training.pack.candidates import Candidates
-from lsp_simplify.training.pack.complexity import Scores, usual_reading
-from lsp_simplify.training.pack.lexicon import Lexicon
+from lsp_simplify.training.pack.carried import CarriedScores, english_words
+from lsp_simplify.training.pack.complexity import RatedScores, Scores
+from lsp_simplify.training.pack.inflected_lexicon import InflectedLexicon
+from lsp_simplify.training.pack.lexicon import Lexicon, Priors, usual_reading
 from lsp_simplify.training.pack.sources import Sources
 from lsp_simplify.training.pack.vectors import Vectors
+from lsp_simplify.training.pack.wordnet_lexicon import WordnetLexicon
 from lsp_simplify.training.pack.writer import write_pack
+from lsp_simplify.training.prose import folder_sentences
+from lsp_simplify.training.rows import read_rated
 from lsp_simplify.words.pack import Pack
 
 
@@ -31,9 +39,39 @@ def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     return target
 
 
+class _Learned(NamedTuple):
+    """What a recipe's own sources give, whichever kind they are."""
+
+    lexicon: Lexicon
+    priors: Priors
+    vectors: Vectors
+    scores: Scores
+    rows: list[corpora.SubstitutionRow]
+    fit_tagger: Callable[[Pack], dict[str, dict[str, float]]]
+
+
 def build(sources: Sources, folder: Path, progress: Progress) -> None:
     progress("Reading the word lists", None)
-    lexicon = Lexicon(sources)
+    learn = _from_wordnet if "wordnet" in sources.recipe else _from_morphology
+    lexicon, priors, vectors, scores, rows, fit_tagger = learn(sources, progress)
+
+    progress("Learning to rank candidates", None)
+    candidates = Candidates(lexicon, priors, scores, vectors)
+    candidates.fit(rows)
+    ranked = {}
+    for done, lemma in enumerate(candidates.hard):
+        if done % 500 == 0:
+            progress("Ranking candidates", done / len(candidates.hard))
+        ranked[lemma] = candidates.ranked(lemma)
+
+    progress("Writing the pack", None)
+    write_pack(folder, lexicon, priors, scores, ranked)
+    weights = json.dumps(fit_tagger(Pack(folder)), separators=(",", ":"), ensure_ascii=False)
+    (folder / "tagger.json").write_text(weights, "utf-8")
+
+
+def _from_wordnet(sources: Sources, progress: Progress) -> _Learned:
+    lexicon = WordnetLexicon(sources)
     coinco = [row for row in corpora.coinco_rows(sources.data) if not row.held_out]
 
     progress("Tagging sentences", None)
@@ -47,19 +85,25 @@ def build(sources: Sources, folder: Path, progress: Progress) -> None:
     vectors = Vectors(sources.recipe["embedder"], texts, progress)
 
     progress("Scoring words", None)
-    scores = Scores(lexicon, priors, vectors)
-
-    progress("Learning to rank candidates", None)
-    candidates = Candidates(lexicon, priors, scores, vectors)
+    scores = RatedScores(lexicon, priors, vectors)
     written = labelled.sentence_rows(sources.labelled_path("sentences"))
-    candidates.fit([*coinco, *labelled.lemmatized(written, lexicon.readings)])
-    ranked = {}
-    for done, lemma in enumerate(candidates.hard):
-        if done % 500 == 0:
-            progress("Ranking candidates", done / len(candidates.hard))
-        ranked[lemma] = candidates.ranked(lemma)
+    rows = [*coinco, *labelled.lemmatized(written, lexicon.readings)]
+    return _Learned(lexicon, priors, vectors, scores, rows, partial(tagging.fit_tagger, tagged))
 
-    progress("Writing the pack", None)
-    write_pack(folder, lexicon, priors, scores, ranked)
-    weights = tagging.fit_tagger(tagged, Pack(folder).word)
-    (folder / "tagger.json").write_text(json.dumps(weights, separators=(",", ":")), "utf-8")
+
+def _from_morphology(sources: Sources, progress: Progress) -> _Learned:
+    recipe, lexicon = sources.recipe, InflectedLexicon(sources)
+    priors = self_tagging.priors(lexicon)
+    english = english_words(recipe["english_words"])
+    texts = {text for text, _ in lexicon.lemmas} | {word.text for word in english}
+    vectors = Vectors(recipe["embedder"], texts, progress)
+
+    progress("Scoring words", None)
+    scores = CarriedScores(lexicon, priors, vectors, english)
+    rated = read_rated(sources.labelled_path("rows"))
+    rows = list(labelled.lemmatized(map(labelled.voted, rated), lexicon.readings))
+    sentences = list(dict.fromkeys(row.sentence for row in rated))
+    if "prose" in recipe:
+        sentences += folder_sentences(sources.data / recipe["prose"], recipe["language"])
+    fit_tagger = partial(self_tagging.fit_tagger, sentences)
+    return _Learned(lexicon, priors, vectors, scores, rows, fit_tagger)

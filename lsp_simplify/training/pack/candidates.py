@@ -11,15 +11,15 @@ from rapidfuzz.distance import Levenshtein, Prefix
 
 from lsp_simplify.training.corpora import SubstitutionRow
 from lsp_simplify.training.pack.complexity import Scores
-from lsp_simplify.training.pack.lexicon import Lemma, Lexicon
-from lsp_simplify.training.pack.tagging import Priors
+from lsp_simplify.training.pack.lexicon import Lemma, Lexicon, Priors
 from lsp_simplify.training.pack.vectors import Vectors
 from lsp_simplify.words import layout
 from lsp_simplify.words.pack import Difficulty, may_replace
 
 MOST_SENSES = 8
 _NEIGHBOURS = 30
-_KEPT, _KEPT_IF_RARE, _RARE_ZIPF = 20, 8, 2.6
+_COMPANIONS = 15
+_RARE_ZIPF = 2.6
 _WEAK = 0.42  # As a prior: about one chance in fifty that anyone would give it.
 _SAME_WORD = 0.9  # LaBSE similarity.
 _ABSENT = 30  # Stands for a place in a list that the candidate is not in.
@@ -39,6 +39,7 @@ class Candidates:
     def __init__(self, lexicon: Lexicon, priors: Priors, scores: Scores, vectors: Vectors) -> None:
         self._lexicon, self._vectors = lexicon, vectors
         limits = lexicon.recipe["frequency"]
+        self._limits = lexicon.recipe["candidates"]
         lemmas = list(lexicon.lemmas.values())
         self.hard = [
             lemma
@@ -96,7 +97,7 @@ class Candidates:
                 "verbose": -1,
             },
             lightgbm.Dataset(np.array(features, np.float32), np.array(labels), weight=weights),
-            150,
+            self._limits["trees"],
         )
 
     def ranked(self, lemma: Lemma) -> list[Found]:
@@ -117,7 +118,7 @@ class Candidates:
         found = [
             each for rank, each in enumerate(found) if each.place or rank < 5 or each.prior > _WEAK
         ]
-        found = found[: _KEPT if lemma.zipf >= _RARE_ZIPF else _KEPT_IF_RARE]
+        found = found[: self._limits["kept" if lemma.zipf >= _RARE_ZIPF else "kept_if_rare"]]
         opposites = [
             other
             for other in self._lemmas(sorted(self._opposites(lemma)), lemma.pos)
@@ -161,6 +162,7 @@ class Candidates:
                 add((self._common[lemma.pos][i].text for i in nearest), layout.NEIGHBOUR)
             for other in self._lemmas([*listed, *sorted(self._synonyms[lemma])], lemma.pos):
                 onward.update(self._listed[other][:4] if other is not lemma else ())
+            onward.update(dict(lemma.companions.most_common(_COMPANIONS)))
             add(onward, 0)
 
         banned = self._opposites(lemma) | self._lexicon.never
@@ -170,7 +172,10 @@ class Candidates:
             for other, each in found.items()
             if other.text not in banned
             and self._lexicon.never.isdisjoint(other.text.split(" "))
-            and may_replace(self._difficulty[other], self._difficulty[lemma])
+            and (
+                may_replace(self._difficulty[other], self._difficulty[lemma])
+                or (other.text in listed and self._limits.get("all_listed"))
+            )
         ]
         if not kept:
             return [], []

@@ -14,10 +14,9 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 
 from lsp_simplify.training import corpora
-from lsp_simplify.training.pack.lexicon import Lexicon
-from lsp_simplify.training.pack.tagging import Priors
+from lsp_simplify.training.pack.lexicon import Lexicon, Priors, usual_reading
 from lsp_simplify.training.pack.vectors import Vectors
-from lsp_simplify.training.pack.wordnet import Key
+from lsp_simplify.training.pack.wordnet_lexicon import WordnetLexicon
 from lsp_simplify.words import layout
 from lsp_simplify.words.pack import phrase_complexity
 
@@ -28,7 +27,28 @@ _STEADY = [0, 2, 3, 9, 17, -8, -5, -2]
 
 
 class Scores:
-    def __init__(self, lexicon: Lexicon, priors: Priors, vectors: Vectors) -> None:
+    def __init__(self, lexicon: Lexicon, words: list[str], scores: Floats) -> None:
+        self._main, self._scores = lexicon.main, scores
+        self._row = {word: row for row, word in enumerate(words)}
+        bands = np.array([round(lexicon.zipf(word)) for word in words])
+        zipfs = np.unique(bands).tolist()
+        self.by_zipf = zipfs, [round(float(scores[bands == z].mean()), 3) for z in zipfs]
+
+    def complexity(self, text: str) -> float:
+        words = self._main(text).split(" ")
+        rows = [self._row.get(word) for word in words]
+        unknown = self.by_zipf[1][0]
+        return phrase_complexity([unknown if r is None else float(self._scores[r]) for r in rows])
+
+    def cefr(self, text: str) -> tuple[int, bool]:
+        """The level's index in `layout.CEFR` (0 for none), and whether it is an estimate."""
+        return 0, False
+
+
+class RatedScores(Scores):
+    """Fitted to readers' ratings."""
+
+    def __init__(self, lexicon: WordnetLexicon, priors: Priors, vectors: Vectors) -> None:
         self._lexicon, sources = lexicon, lexicon.sources
         words = [w for w in lexicon.words if " " not in w and lexicon.main(w) == w]
         lemmas = [usual_reading(word, priors)[0] for word in words]
@@ -42,7 +62,7 @@ class Scores:
         rated = [np.array([each.get(w, each.get(m, np.nan)) for w, m in pairs]) for each in lists]
         inputs = np.hstack([counted, meaning * 3])
         _, groups = np.unique(lemmas, return_inverse=True)
-        guesses = [_guess(inputs, known, groups) for known in rated]
+        guesses = [guess_all(inputs, known, groups) for known in rated]
         self._estimated = np.isnan(rated[0])
         self._cefr = np.where(self._estimated, guesses[0].round().clip(1, 6), rated[0])
         listed = [
@@ -54,19 +74,9 @@ class Scores:
         close, steady = self._fit(features, meaning)
         # CompLex rates only nouns. The further a word is from those, the less its detail holds.
         trust = np.array([_TRUST.get(usual_reading(word, priors)[1], 0.5) for word in words])
-        self._scores = (trust * close + (1 - trust) * steady).clip(0, 1)
-        bands = np.array([round(lexicon.zipf(word)) for word in words])
-        zipfs = np.unique(bands).tolist()
-        self.by_zipf = zipfs, [round(float(self._scores[bands == z].mean()), 3) for z in zipfs]
-
-    def complexity(self, text: str) -> float:
-        words = self._lexicon.main(text).split(" ")
-        rows = [self._row.get(word) for word in words]
-        unknown = self.by_zipf[1][0]
-        return phrase_complexity([unknown if r is None else float(self._scores[r]) for r in rows])
+        super().__init__(lexicon, words, (trust * close + (1 - trust) * steady).clip(0, 1))
 
     def cefr(self, text: str) -> tuple[int, bool]:
-        """The level's index in `layout.CEFR` (0 for a phrase), and whether it is an estimate."""
         row = self._row.get(self._lexicon.main(text))
         return (0, False) if row is None else (int(self._cefr[row]), bool(self._estimated[row]))
 
@@ -137,20 +147,12 @@ class Scores:
         return (smooth + trees.predict(features)) / 2, line.predict(plain)
 
 
-def usual_reading(word: str, priors: Priors) -> Key:
-    """The likeliest lemma and part of speech. A word with no reading is taken for a name."""
-    if word not in priors:
-        return word, "n"
-    lemma, _, _ = max(priors[word], key=lambda reading: reading[2])
-    return lemma.text, lemma.pos
-
-
 def _standard(columns: Floats) -> Floats:
     scaled: Floats = (columns - columns.mean(0)) / (columns.std(0) + 1e-6)
     return scaled.astype(np.float32)
 
 
-def _guess(inputs: Floats, known: Floats, groups: NDArray[np.intp]) -> Floats:
+def guess_all(inputs: Floats, known: Floats, groups: NDArray[np.intp]) -> Floats:
     """Predictions of `known` for every row, none made by a model that saw that row's lemma."""
     guess = np.zeros(len(inputs))
     for _, fold in KFold(5, shuffle=True, random_state=0).split(np.arange(groups.max() + 1)):

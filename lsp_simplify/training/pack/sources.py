@@ -6,18 +6,32 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.training.corpora import read_lines
 from lsp_simplify.training.pack.wordnet import Key
 from lsp_simplify.words import layout
 
+_RATED = re.compile(rf"([^\t]+)\t([mfncvarx])\t([1-5])\t({'|'.join(layout.GRADES[1:])})\t([^\t]+)")
+
+
+class RatedLemma(NamedTuple):
+    key: Key
+    gender: str
+    difficulty: int
+    grade: str
+    senses: list[list[str]]
+
 
 class Sources:
     def __init__(self, recipe_path: Path, data: Path) -> None:
         self.recipe: dict[str, Any] = tomllib.loads(recipe_path.read_text("utf-8"))
         self.folder = recipe_path.parent
+        if base := self.recipe.get("extends"):
+            for key, shared in tomllib.loads((self.folder / base).read_text("utf-8")).items():
+                own = self.recipe.get(key, shared)
+                self.recipe[key] = shared | own if isinstance(shared, dict) else own
         self.data = data
 
     def labelled_path(self, name: str) -> Path:
@@ -32,6 +46,25 @@ class Sources:
                     raise SimplifyError(f"{name}: not lemma, pos, grade, substitutes: {line!r}")
                 lemma, pos, grade, senses = cells
                 yield (lemma, pos), grade, [sense.split(",") for sense in senses.split("|")]
+
+    def rated_substitutes(self) -> Iterator[RatedLemma]:
+        """The same, where a noun's gender is its part of speech and a difficulty follows that."""
+        for name in self.recipe["labelled"]["substitutes"]:
+            for line in read_lines(self.folder / name):
+                if not (match := _RATED.fullmatch(line)):
+                    problem = "not lemma, pos, difficulty, grade, substitutes"
+                    raise SimplifyError(f"{name}: {problem}: {line!r}")
+                lemma, kind, difficulty, grade, senses = match.groups()
+                pos, gender = ("n", kind) if kind in "mfnc" else (kind, "")
+                listed = [sense.split(",") for sense in senses.split("|")]
+                yield RatedLemma((lemma, pos), gender, int(difficulty), grade, listed)
+
+    def word_levels(self) -> dict[str, int]:
+        """From rows of a word and the name of its level. 0 is the easiest."""
+        if not (listed := self.recipe.get("word_levels")):
+            return {}
+        rows = (line.split("\t") for line in read_lines(self.data / listed["file"]))
+        return {word: listed["names"].index(name) for word, name in rows}
 
     def labelled_difficulty(self) -> dict[str, float]:
         """From lines of a rating and the words that have it."""

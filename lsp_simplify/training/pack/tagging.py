@@ -3,25 +3,24 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.training.pack.lexicon import Lemma, Lexicon
-from lsp_simplify.words.pack import Word
+from lsp_simplify.training.pack.lexicon import Lemma, Priors
+from lsp_simplify.training.pack.wordnet_lexicon import WordnetLexicon
+from lsp_simplify.words.pack import Pack
 from lsp_simplify.words.tagger import clues
 
 Tagged = list[list[tuple[str, str]]]
-Priors = dict[str, list[tuple[Lemma, str, float]]]
 _REST = "X"
 _COMMON = 5.5  # Zipf frequency.
 _SMOOTHING = 3.0
 _LEAST_PRIOR = 0.01
 
 
-def teacher_tags(lexicon: Lexicon, sentences: list[str]) -> Tagged:
+def teacher_tags(lexicon: WordnetLexicon, sentences: list[str]) -> Tagged:
     """Each sentence as (lower-case word, tag) pairs, in the recipe's own tags."""
     teacher, inflection = lexicon.recipe["teacher"], lexicon.recipe["inflection"]
     digest = hashlib.sha256(json.dumps([teacher, sentences]).encode()).hexdigest()[:16]
@@ -44,7 +43,7 @@ def teacher_tags(lexicon: Lexicon, sentences: list[str]) -> Tagged:
     ]
 
 
-def priors(lexicon: Lexicon, tagged: Tagged) -> Priors:
+def priors(lexicon: WordnetLexicon, tagged: Tagged) -> Priors:
     """How often each form is each of its readings: the teacher's counts, smoothed by lemma."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for word, tag in (pair for sentence in tagged for pair in sentence):
@@ -74,7 +73,7 @@ def priors(lexicon: Lexicon, tagged: Tagged) -> Priors:
     return found
 
 
-def _weight(lexicon: Lexicon, lemma: Lemma, tag: str) -> float:
+def _weight(lexicon: WordnetLexicon, lemma: Lemma, tag: str) -> float:
     uses = lexicon.wordnet.uses[lemma.text, lemma.pos]
     weight = uses + 0.5 * len(lemma.senses) + (2 if lemma.grade else 0.1)
     if tag == next(iter(lemma.forms)):
@@ -83,7 +82,7 @@ def _weight(lexicon: Lexicon, lemma: Lemma, tag: str) -> float:
     return weight * (0.1 if lemma.text in lemma.forms[tag] else 0.5)
 
 
-def fit_tagger(tagged: Tagged, lookup: Callable[[str], Word | None]) -> dict[str, dict[str, float]]:
+def fit_tagger(tagged: Tagged, pack: Pack) -> dict[str, dict[str, float]]:
     """Logistic weights that correct the priors, for each clue and tag."""
     import torch
 
@@ -91,14 +90,14 @@ def fit_tagger(tagged: Tagged, lookup: Callable[[str], Word | None]) -> dict[str
     for sentence in tagged:
         words = [word for word, _ in sentence]
         for index, (text, tag) in enumerate(sentence):
-            word = lookup(text)
+            word = pack.word(text)
             # Only words that could be hard are ever tagged.
             if word and word.zipf < 5.3:
                 prior: Counter[str] = Counter()
                 for reading in word.readings:
                     prior[reading.tag] += reading.prior  # type: ignore[assignment]
                 if len(prior) > 1 and tag in prior:
-                    examples.append((clues(words, index, lookup), prior, tag))
+                    examples.append((clues(words, index, pack), prior, tag))
     counts = Counter(clue for seen, _, _ in examples for clue in seen)
     names = sorted(clue for clue, count in counts.items() if count >= 8)
     number = {clue: i + 1 for i, clue in enumerate(names)}

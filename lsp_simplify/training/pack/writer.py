@@ -12,8 +12,7 @@ import numpy as np
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.training.pack.candidates import MOST_SENSES, Found
 from lsp_simplify.training.pack.complexity import Scores
-from lsp_simplify.training.pack.lexicon import Lemma, Lexicon
-from lsp_simplify.training.pack.tagging import Priors
+from lsp_simplify.training.pack.lexicon import Lemma, Lexicon, Priors
 from lsp_simplify.words import layout
 
 _LONGEST_DEFINITION = 110
@@ -27,9 +26,9 @@ def write_pack(
     candidates: Mapping[Lemma, list[Found]],
 ) -> None:
     if len(lexicon.lemmas) > 0xFFFF:
-        raise SimplifyError("a pack holds 65,535 lemmas at most; raise frequency.dictionary_word")
+        raise SimplifyError("a pack holds 65,535 lemmas at most; raise the recipe's limits")
     trie = marisa_trie.Trie(lexicon.words)
-    tags = [tag for each in lexicon.recipe["inflection"]["tags"].values() for tag in each]
+    tags = {tag: index for index, tag in enumerate(lexicon.tags)}
     number = {lemma: index for index, lemma in enumerate(lexicon.lemmas.values())}
     rows: dict[str, list[Any]] = {name: [] for name in layout.TABLES}
     phrase_starts = {
@@ -46,8 +45,7 @@ def write_pack(
         complexity = _byte(scores.complexity(word))
         rows["words"].append((zipf, complexity, cefr, flags, len(rows["readings"])))
         rows["readings"] += [
-            (number[lemma], tags.index(tag), _byte(prior))
-            for lemma, tag, prior in priors.get(word, ())
+            (number[lemma], tags[tag], _byte(prior)) for lemma, tag, prior in priors.get(word, ())
         ]
     rows["words"].append((0, 0, 0, 0, len(rows["readings"])))
 
@@ -56,12 +54,12 @@ def write_pack(
     for lemma in number:
         grade = layout.GRADES.index(lemma.grade)
         rows["entries"].append((trie[lemma.text], grade, *(len(rows[part]) for part in parts)))
-        rows["forms"] += [(trie[each[0]], tags.index(tag)) for tag, each in lemma.forms.items()]
+        rows["forms"] += [(trie[each[0]], tags[tag]) for tag, each in lemma.forms.items()]
         rows["candidates"] += [
             (number[c.lemma], _byte(c.prior), _byte(c.similarity), c.sources, c.place, c.senses)
             for c in candidates.get(lemma, ())
         ]
-        for sense in lemma.senses[:MOST_SENSES]:
+        for sense in (each for each in lemma.senses[:MOST_SENSES] if each.definition):
             rows["senses"].append((glosses.setdefault(_short(sense.definition), len(glosses)),))
     rows["entries"].append((0, 0, *(len(rows[part]) for part in parts)))
 
@@ -84,8 +82,9 @@ def write_pack(
     about = {
         "format": layout.FORMAT,
         "language": lexicon.recipe["language"],
-        "tags": tags,
+        "tags": lexicon.tags,
         "complexity_by_zipf": scores.by_zipf,
+        **lexicon.recipe.get("about", {}),
     }
     (folder / "pack.json").write_text(json.dumps(about) + "\n", "utf-8")
 

@@ -7,18 +7,18 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from lsp_simplify import paths
-from lsp_simplify.context.encoder import Encoder
-from lsp_simplify.levels import LEVELS
+from lsp_simplify.context import open_encoder
+from lsp_simplify.context.model import OWN_STATE
 from lsp_simplify.ranking.features import Floats, score_features
 from lsp_simplify.ranking.ranker import network_inputs, query_for
-from lsp_simplify.ranking.weights import Weights
+from lsp_simplify.ranking.weights import save_weights
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.store.catalogue import Progress
+from lsp_simplify.store.catalogue import Progress, context_model
 from lsp_simplify.store.install import pull
 from lsp_simplify.training.ranker import network
-from lsp_simplify.training.ranker.examples import Example, Examples
+from lsp_simplify.training.ranker.examples import Example, load_examples
+from lsp_simplify.training.ranker.levels import fit_levels
 from lsp_simplify.training.ranker.states import encoder_states
-from lsp_simplify.words import layout
 
 _MIXES = ("lexicon", "context")
 _CHUNK = 64
@@ -26,10 +26,11 @@ _CHUNK = 64
 
 def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
     progress("Reading the labelled rows", None)
-    examples = Examples(recipe_path, data)
+    examples = load_examples(recipe_path, data)
     ratings, substitutions = examples.ratings(), examples.substitutions()
-    encoder = Encoder(pull("context", progress), os.cpu_count() or 1)
-    queries = [query_for(each.case.spot, False) for each in ratings]
+    language = examples.languages[0]
+    encoder = open_encoder(pull(context_model(language), progress), language, os.cpu_count() or 1)
+    queries = [query_for(each.case.spot, bool(each.votes)) for each in ratings]
     queries += [query_for(each.case.spot) for each in substitutions]
     states = encoder_states(encoder, queries, progress)
 
@@ -55,7 +56,10 @@ def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
 
     folder = recipe_path.parent
     np.save(folder / paths.HEAD_FILE, head)
-    Weights(networks, scorers, _levels(examples, scorers["lexicon"])).save(folder)
+    levels = {
+        each: fit_levels(examples.recipe, each, scorers["lexicon"]) for each in examples.languages
+    }
+    save_weights(folder, networks, scorers, levels)
     return folder
 
 
@@ -67,7 +71,7 @@ def _fit_head(ratings: list[Example], states: Floats) -> Floats:
     """What the word's state in its sentence adds to the pack's score."""
     train = [index for index, each in enumerate(ratings) if not each.held_out]
     errors = [ratings[i].complexity - ratings[i].case.spot.word.complexity for i in train]
-    inputs = states[train, 2]
+    inputs = states[train, OWN_STATE]
     spread = inputs.std(0)
     ridge = Ridge(10_000).fit(inputs / spread, errors)
     return np.array([ridge.intercept_, *ridge.coef_ / spread], np.float32)
@@ -79,16 +83,3 @@ def _fit_scorer(held_out: list[Example], mix: str) -> list[float]:
     inputs = [score_features(each.case.spot, _evidence(each, mix).context) for each in held_out]
     target = [each.complexity for each in held_out]
     return [round(w, 5) for w in np.linalg.lstsq(np.array(inputs, float), target)[0].tolist()]
-
-
-def _levels(examples: Examples, scorer: list[float]) -> dict[str, float]:
-    listed = examples.lexicon.pack.cefr_listed()
-    cefr = np.array([layout.CEFR.index(word.cefr) for word in listed])
-    scores = scorer[0] + scorer[1] * np.array([word.complexity for word in listed])
-    cuts = np.arange(0.1, 0.6, 0.005)
-    levels = {}
-    for level in LEVELS:
-        known = cefr <= layout.CEFR.index(examples.recipe["known_up_to"][level])
-        errors = [np.mean(scores[known] >= cut) + np.mean(scores[~known] < cut) for cut in cuts]
-        levels[level] = round(float(cuts[np.argmin(errors)]), 3)
-    return levels

@@ -16,7 +16,7 @@ from lsp_simplify.ranking.features import Floats, llm_features
 from lsp_simplify.ranking.ranker import Ranker
 from lsp_simplify.ranking.weights import MUTE, Calibration, Calibrations
 from lsp_simplify.stages.evidence import Evidence
-from lsp_simplify.training.ranker.examples import Example, Examples
+from lsp_simplify.training.ranker.examples import Example, load_examples
 
 _FOLDS = 5
 _LEAST_ROWS = 20
@@ -47,7 +47,7 @@ Loss = Callable[[_Table, Floats], Floats]
 
 def calibrate(checker: Checker, data: Path | None, most_rows: int) -> Fitted:
     """With no `data`, only the shipped rows are used, and they have no complexity scores."""
-    examples = Examples(paths.ranker_dir("en") / "recipe.toml", data)
+    examples = load_examples(paths.ranker_dir("en") / "recipe.toml", data)
     substitutions = examples.substitutions()
     ratings, voted, judged = (
         _sample([each for each in group if each.held_out], most_rows)

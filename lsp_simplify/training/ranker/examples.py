@@ -4,13 +4,16 @@ import tomllib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from statistics import linear_regression
 from typing import Any
 
 from lsp_simplify.evaluation.predictions import locate
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.stages.lexicon import Lexicon, load_lexicon
 from lsp_simplify.training import corpora, labelled
+from lsp_simplify.training.rows import read_rated
 from lsp_simplify.words.pack import PLAIN_COMPLEXITY
 
 
@@ -29,19 +32,19 @@ class Example:
 class Examples:
     """With no folder of public data, only the rows that ship with the recipe."""
 
-    def __init__(self, recipe_path: Path, data: Path | None) -> None:
-        self.recipe: dict[str, Any] = tomllib.loads(recipe_path.read_text("utf-8"))
-        self._folder, self._data = recipe_path.parent, data
+    def __init__(self, recipe: dict[str, Any], folder: Path, data: Path | None) -> None:
+        self.recipe, self._folder, self._data = recipe, folder, data
         self._pack_path = self._folder / self.recipe["pack"]
         self._pack_recipe = tomllib.loads(self._pack_path.read_text("utf-8"))
         self.lexicon: Lexicon = load_lexicon(self._pack_recipe["language"])
+        self.languages = [self.lexicon.language]
 
     def substitutions(self) -> list[Example]:
         written = self._pack_path.parent / self._pack_recipe["labelled"]["sentences"]
         return [
             *(self._public(self._data) if self._data else ()),
-            *self._ours("written", written),
-            *self._ours("judged", self._folder / self.recipe["judgements"]),
+            *_ours(self.lexicon, "written", written),
+            *_ours(self.lexicon, "judged", self._folder / self.recipe["judgements"]),
         ]
 
     def ratings(self) -> list[Example]:
@@ -77,10 +80,45 @@ class Examples:
             if votes and not spot.is_name:
                 yield Example(row.source, Case(spot), row.held_out, votes)
 
-    def _ours(self, source: str, path: Path) -> Iterator[Example]:
-        for row in labelled.sentence_rows(path):
-            case = Case(self.lexicon.spot(row.sentence, row.start, row.end))
-            if source == "judged":
-                yield Example(source, case, row.held_out, verdicts=row.substitutes)
-            else:
-                yield Example(source, case, row.held_out, votes=row.substitutes)
+
+class SharedExamples:
+    """For languages that share a ranker: the model-labelled files in each one's folder."""
+
+    def __init__(self, recipe: dict[str, Any], folder: Path) -> None:
+        self.recipe, self._root = recipe, folder.parent
+        self.languages: list[str] = recipe["languages"]
+        self._rated = [each for language in self.languages for each in self._rows(language)]
+
+    def ratings(self) -> list[Example]:
+        return self._rated
+
+    def substitutions(self) -> list[Example]:
+        paths = {each: self._root / each / self.recipe["judgements"] for each in self.languages}
+        judged = [_ours(load_lexicon(each), "judged", path) for each, path in paths.items()]
+        return [*(each for each in self._rated if each.votes), *chain.from_iterable(judged)]
+
+    def _rows(self, language: str) -> Iterator[Example]:
+        rows = read_rated(self._root / language / self.recipe["rows"])
+        cases = [Case(load_lexicon(language).spot(*row[:3])) for row in rows]
+        # A rating of 1 to 5 is put on the scale of the pack's scores for the same words.
+        ratings = [row.score for row in rows]
+        slope, constant = linear_regression([c.spot.word.complexity for c in cases], ratings)
+        for row, case in zip(rows, cases, strict=True):
+            votes, complexity = labelled.voted(row).substitutes, (row.score - constant) / slope
+            yield Example("written", case, row.held_out, votes, complexity=complexity)
+
+
+def load_examples(recipe_path: Path, data: Path | None) -> Examples | SharedExamples:
+    recipe = tomllib.loads(recipe_path.read_text("utf-8"))
+    if "languages" in recipe:
+        return SharedExamples(recipe, recipe_path.parent)
+    return Examples(recipe, recipe_path.parent, data)
+
+
+def _ours(lexicon: Lexicon, source: str, path: Path) -> Iterator[Example]:
+    for row in labelled.sentence_rows(path):
+        case = Case(lexicon.spot(row.sentence, row.start, row.end))
+        if source == "judged":
+            yield Example(source, case, row.held_out, verdicts=row.substitutes)
+        else:
+            yield Example(source, case, row.held_out, votes=row.substitutes)

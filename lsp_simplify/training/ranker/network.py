@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from lsp_simplify.ranking.features import Floats
 from lsp_simplify.ranking.weights import Network
-from lsp_simplify.stages.lexicon import Option
+from lsp_simplify.stages.options import Option
 from lsp_simplify.training.ranker.examples import Example
 
 _MEMBERS, _HIDDEN = 3, 16

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsp_simplify import paths
-from lsp_simplify.context.encoder import Encoder, Floats
+from lsp_simplify.context.model import Floats, MaskedModel
 from lsp_simplify.stages import cache
 from lsp_simplify.stages.evidence import Query
 from lsp_simplify.store.catalogue import Progress
@@ -13,9 +13,11 @@ from lsp_simplify.store.catalogue import Progress
 _BATCH = 256
 
 
-def encoder_states(encoder: Encoder, queries: Sequence[Query], progress: Progress) -> Floats:
+def encoder_states(encoder: MaskedModel, queries: Sequence[Query], progress: Progress) -> Floats:
     # The name changes with anything that alters what the encoder makes of a sentence.
-    probe = encoder.states([Query("a " * 40 + "probe" + " a" * 40, 80, 85, [])])
+    probe = encoder.states(
+        [Query("a " * 40 + "probe" + " a" * 40, 80, 85, [], queries[0].language)]
+    )
     folder = paths.cache_dir() / f"states-{cache.key(probe.round(1).tolist()).hex()[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
     known: dict[str, Floats] = {}
