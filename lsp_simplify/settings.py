@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from lsp_simplify.errors import SimplifyError
-from lsp_simplify.levels import level_names
+from lsp_simplify.levels import find_level, level_names
 from lsp_simplify.llm.address import check_url
 from lsp_simplify.words.languages import LANGUAGES
 
@@ -41,7 +41,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         one_of("language", self.language, ("auto", *LANGUAGES))
-        one_of("level", self.level, level_names())
+        if not find_level(self.level):
+            one_of("level", self.level, level_names())
         if self.stage is not None:
             one_of("stage", self.stage, STAGES)
         if not isinstance(self.model, str | None):

@@ -7,7 +7,7 @@ import pytest
 from support import ignore_progress, require
 
 from lsp_simplify import Checker, Settings, SimplifyError
-from lsp_simplify.store import install
+from lsp_simplify.store import catalogue, hub, install
 
 # Tests leave the user's own models alone, and download theirs only on the first run.
 if not os.environ.get("LSP_SIMPLIFY_HOME"):
@@ -67,3 +67,38 @@ def offline(tmp_path):
         "HF_HOME": str(tmp_path / "hub"),
         "HF_HUB_OFFLINE": "1",
     }
+
+
+@pytest.fixture
+def bare_home(offline, context_model):
+    """The same with the context model: no LLM, no LaBSE to load, and nothing in the cache."""
+    models = Path(offline["LSP_SIMPLIFY_HOME"], "models")
+    models.mkdir(parents=True)
+    (models / "context").symlink_to(context_model)
+    return offline
+
+
+@pytest.fixture(scope="session")
+def untuned_model(small_model, tmp_path_factory) -> Path:
+    """The small model's base, without our adapter, as a GGUF."""
+    from lsp_simplify.llm.build import build_gguf
+
+    source, path = catalogue.entry("small").source, tmp_path_factory.mktemp("llm") / "untuned.gguf"
+    base = hub.cached(source) or hub.download(source, path.with_name("base"), ignore_progress)
+    build_gguf(base, None, path, "Q8_0")
+    return path
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """How many tokens each pass through a GGUF takes in, from now on."""
+    from lsp_simplify.llm.runtime import Runtime
+
+    sizes, feed = [], Runtime.feed
+
+    def counting(self, additions):
+        sizes.extend([sum(len(tokens) for _, tokens in additions)] * bool(additions))
+        feed(self, additions)
+
+    monkeypatch.setattr(Runtime, "feed", counting)
+    return sizes

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from importlib.util import find_spec
 
 import pytest
@@ -25,6 +26,13 @@ def require_extra(extra: str, module: str) -> None:
 
 def ignore_progress(message: str, fraction: float | None) -> None:
     pass
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.05)
 
 
 def run(*arguments, stdin=None, env=None, cwd=None):

@@ -1,4 +1,6 @@
 import os
+import random
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lsp_simplify import check, paths
@@ -21,6 +23,35 @@ def test_a_corrupt_or_unwritable_cache_is_only_a_miss(tmp_path):
         assert cache.get([key(1)]) == {}
         cache.put({key(1): 2})
         assert cache.get([key(1)]) == stored
+
+
+def test_a_damaged_cache_gives_no_wrong_answer_and_mends(tmp_path):
+    cache, answers = Cache(tmp_path / "cache"), {key(n): {"score": n} for n in range(300)}
+    cache.put(answers)
+    whole, rng = (tmp_path / "cache").read_bytes(), random.Random(0)
+    for trial in range(60):
+        damaged = bytearray(whole[: rng.randrange(len(whole))] if trial % 4 == 0 else whole)
+        for _ in range(trial):
+            damaged[rng.randrange(len(damaged))] ^= 1 << rng.randrange(8)
+        (tmp_path / "cache").write_bytes(damaged)
+        assert all(answers[each] == found for each, found in cache.get(list(answers)).items())
+        for _ in range(2):
+            cache.put({key("new"): 1})
+        assert cache.get([key("new")]), trial
+
+
+def test_writers_side_by_side_lose_nothing_that_was_stored(tmp_path):
+    Cache(tmp_path / "cache").put({key("first"): 0})
+
+    def fill(writer):
+        cache = Cache(tmp_path / "cache")
+        for n in range(50):
+            cache.put({key(writer, n): n})
+            assert cache.get([key(writer, n)]) in ({}, {key(writer, n): n})
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fill, range(4)))
+    assert Cache(tmp_path / "cache").get([key("first")]) == {key("first"): 0}
 
 
 def test_a_second_check_needs_no_worker_and_no_sentence_is_stored(context_model, monkeypatch):

@@ -15,7 +15,7 @@ from lsp_simplify.config.resolver import Resolver
 from lsp_simplify.config.word_lists import add_words, read_words
 from lsp_simplify.levels import LEVELS
 from lsp_simplify.settings import STAGES
-from lsp_simplify.words.languages import packed_languages
+from lsp_simplify.words.languages import LANGUAGES
 
 BY_PATH = """
 level = "learner"
@@ -97,6 +97,9 @@ def test_word_lists_add_up_and_are_found_beside_the_config_file(tmp_path, user_f
         ('word_lists = ["none.txt"]', "missing"),
         ('prefer = { a = "<script>" }', "plain words"),
         ('model = "inside.gguf"', "only your own settings"),
+        ('endpoint = "http://127.0.0.1:1/v1"', "only your own settings"),
+        ('endpoint_key_env = "HOME"', "only your own settings"),
+        ('[[overrides]]\npaths = ["*"]\nendpoint = "x"', "unknown setting 'endpoint'"),
         ('[[overrides]]\npaths = ["*"]\nmodel = "x"', "unknown setting 'model'"),
         ('word_lists = ["../secret.txt"]', "outside the project"),
         ('word_lists = ["link.txt"]', "outside the project"),
@@ -150,11 +153,13 @@ def test_the_schema_agrees_with_the_reader():
     schema = json.loads(run("config", "--schema").stdout)
     assert set(schema["properties"]) == set(TOP_KEYS)
     assert set(schema["properties"]["overrides"]["items"]["properties"]) == set(OVERRIDE_KEYS)
-    choices = [schema["definitions"][key]["enum"] for key in ("language", "level", "stage")]
-    assert choices == [["auto", *packed_languages()], list(LEVELS), list(STAGES)]
+    language, level, stage = (schema["definitions"][key] for key in ("language", "level", "stage"))
+    choices = [language["enum"], level["anyOf"][0]["enum"], stage["enum"]]
+    assert choices == [["auto", *LANGUAGES], list(LEVELS), list(STAGES)]
+    jsonschema.validate({"level": "clinic:general-0.012"}, schema)
     jsonschema.validate(tomllib.loads(BY_PATH), schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"overrides": [{"paths": ["a"], "level": "easy"}]}, schema)
+        jsonschema.validate({"overrides": [{"paths": ["a"], "level": "Easy!"}]}, schema)
 
 
 def test_config_shows_what_holds(tmp_path):

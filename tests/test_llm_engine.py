@@ -1,4 +1,6 @@
 # ruff: noqa: E402
+import itertools
+
 import numpy as np
 import pytest
 from support import require_extra
@@ -7,9 +9,11 @@ require_extra("llm", "llama_cpp")
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.llm import prompt
+from lsp_simplify.llm.chat import Question
 from lsp_simplify.llm.engine import Llm
 from lsp_simplify.llm.labse import Labse
 from lsp_simplify.llm.runtime import Runtime
+from lsp_simplify.stages.faults import Cancelled
 
 SENTENCE = "The council will commence work on the dilapidated house next year."
 
@@ -47,30 +51,67 @@ def test_answers_do_not_depend_on_what_was_asked_before(llm, small_model):
         assert (list(llm.votes(SENTENCE, "commence").items()), score) == expected
 
 
-def test_a_sentence_is_read_once_for_all_its_words(llm, monkeypatch):
+def test_a_sentence_is_read_once_for_all_its_words(llm, passes):
     llm.score(SENTENCE, "commence")
-    sizes = []
-    decode = Runtime._decode
-
-    def counting(self, entries, outputs):
-        sizes.append(len(entries))
-        return decode(self, entries, outputs)
-
-    monkeypatch.setattr(Runtime, "_decode", counting)
+    passes.clear()
     llm.score(SENTENCE, "house")
     llm.score(SENTENCE, "house")
-    assert len(sizes) == 1
-    assert sizes[0] < 10
+    assert len(passes) == 1
+    assert passes[0] < 10
 
 
-def test_branches_in_one_batch_match_separate_passes(runtime):
+def test_texts_in_one_batch_match_separate_passes(runtime):
     start = runtime.tokenize("My favourite thing in the world is")
     a, the, dog, sea, moon = runtime.tokenize(" a the dog sea moon")
-    runtime.read([start])
-    runtime.extend(0, [(a, [0]), (the, [1, 2])])
-    together = runtime.extend(1, [(dog, [0]), (sea, [1]), (moon, [2])])
-    for logits, ending in zip(together, ([a, dog], [the, sea], [the, moon]), strict=True):
-        assert np.abs(logits - runtime.read([start, ending])).mean() < 0.3
+    prompts = [[start, [a], [dog]], [start, [the], [sea]], [start, [the], [moon]]]
+    together = [text.logits for text in runtime.read_all(prompts)]
+    for logits, parts in zip(together, prompts, strict=True):
+        whole = [token for part in parts for token in part]
+        assert np.abs(logits - runtime.read([whole])).mean() < 0.3
+
+
+def test_as_on_a_gpu_a_document_takes_few_passes_and_gets_the_same_answers(
+    llm, small_model, passes
+):
+    pairs = [(f"{n}. {SENTENCE}", word) for n in range(3) for word in ("house", "dilapidated")]
+    wide = Llm(small_model, threads=1, wide=True)
+    scores = [each.score for each in wide.answer([Question(*p, wants_votes=False) for p in pairs])]
+    assert len(passes) == 2
+    assert scores == pytest.approx([llm.score(*pair) for pair in pairs], abs=0.03)
+    # These need more sequences than llama.cpp has.
+    bought = Question("They purchased a car.", "purchased")
+    many = wide.answer([bought, bought._replace(target="car", wants_votes=False)] * 25)
+    assert all(each.votes["bought"] >= 5 for each in many[::2])
+    assert all(each.votes == {} for each in many[1::2])
+    assert wide.votes(*bought[:2])["bought"] >= 5
+
+
+def test_a_model_that_was_trained_to_analyse_does_so_before_it_scores(small_model, monkeypatch):
+    monkeypatch.setattr(prompt, "tuning_of", lambda metadata: prompt.Tuning.ANALYSIS)
+    read, read_all = [], Runtime.read_all
+
+    def recording(self, prompts):
+        read.append(b"".join(self.piece(token) for part in prompts[0] for token in part).decode())
+        return read_all(self, prompts)
+
+    monkeypatch.setattr(Runtime, "read_all", recording)
+    assert 0 < Llm(small_model, threads=1).answer([Question(SENTENCE, "house")])[0].score < 1
+    analysing, scoring, voting = read
+    assert analysing.endswith("house</target><analysis>")
+    assert scoring.startswith(analysing) and scoring.endswith("</analysis><score>")
+    assert voting.startswith(scoring) and voting.endswith("<alternatives>")
+
+
+def test_work_stops_in_mid_pass_and_leaves_nothing_behind(small_model, passes):
+    llm, looks = Llm(small_model, threads=1), itertools.count()
+    expected = llm.answer([Question(SENTENCE, "commence")])
+    llm.score("Another sentence.", "sentence")
+    passes.clear()
+    llm.cancel_when(lambda: next(looks) == 20)
+    with pytest.raises(Cancelled):
+        llm.score(SENTENCE, "commence")
+    assert len(passes) == 1
+    assert llm.answer([Question(SENTENCE, "commence")]) == expected
 
 
 def test_special_tokens_in_text_are_plain_text(runtime):

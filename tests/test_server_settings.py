@@ -121,7 +121,7 @@ def test_status_follows_each_document(tmp_path, context_model):
     with Client(capabilities=STATUS, root=tmp_path) as client:
         client.open("We commence.", plain)
         expected = {"language": "en", "level": "general", "stage": "lexicon", "busy": None}
-        assert status(client) == {"uri": plain, **expected}
+        assert status(client) == {"uri": plain, **expected, "endpoint": None}
         client.open("".join(f"We ameliorate plot {n}. " for n in range(10)), hard)
         status(
             client, uri=hard, level="expert", stage="context", busy="context stage: 10 words to go"

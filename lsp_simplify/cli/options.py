@@ -17,7 +17,10 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--language", metavar="CODE", help=f"auto (the default), {', '.join(packed_languages())}"
     )
-    parser.add_argument("--level", help=f"the readers: {', '.join(LEVELS)} (default: general)")
+    parser.add_argument(
+        "--level",
+        help=f"the readers: {', '.join(LEVELS)}, or one from `train level` (default: general)",
+    )
     parser.add_argument("--stage", help=f"the last to use: {', '.join(STAGES)} (default: context)")
     parser.add_argument("--model", metavar="NAME|GGUF", help="the LLM; implies --stage llm")
     parser.add_argument(

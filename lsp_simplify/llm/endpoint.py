@@ -1,6 +1,6 @@
 """A client for any OpenAI-compatible server."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.util import find_spec
@@ -99,14 +99,17 @@ class Endpoint:
         stop: str | None = None,
     ) -> list[Reply]:
         """From one to `n` replies, as the server allows. A string is continued, as it stands."""
-        request = {"model": self.model, "temperature": temperature, "max_tokens": max_tokens}
+        request: dict[str, object] = {
+            "model": self.model,
+            "temperature": temperature,
+            "max_tokens": max_tokens,
+        }
         request |= {"stop": [stop]} if stop else {}
-        send: Callable[..., Any] = self._client.chat.completions.create
         if isinstance(prompt, str):
-            send, request["prompt"] = self._client.completions.create, prompt
+            path, request["prompt"] = "/completions", prompt
             probabilities = {"logprobs": _TOP_TOKENS}
         else:
-            request["messages"] = [dict(message) for message in prompt]
+            path, request["messages"] = "/chat/completions", list(map(dict, prompt))
             probabilities = {"logprobs": True, "top_logprobs": _TOP_TOKENS}
         abilities = self._abilities
         while True:
@@ -116,8 +119,8 @@ class Endpoint:
             )
             try:
                 with self._explained():
-                    choices = send(**request, **options).choices
-                    replies = [_reply(each.to_dict(warnings=False)) for each in choices[:n]]
+                    body = self._client.post(path, body=request | options, cast_to=object)
+                    replies = [_reply(choice) for choice in body["choices"][:n]]
                     if not replies:
                         raise ValueError("no choices")
             except _Refused:

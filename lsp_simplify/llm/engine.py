@@ -36,7 +36,7 @@ class Llm:
         size = (_GPU_BRANCHES, _GPU_TOKENS) if self.wide else (SAMPLES, CONTEXT_TOKENS)
         self._runtime = Runtime(path, threads, *size)
         self._form = form = form_for(self._runtime)
-        self._voting = Sampling(
+        self.voting = Sampling(
             SAMPLES,
             TEMPERATURE,
             SAMPLE_TOKENS,
@@ -122,6 +122,10 @@ class Llm:
         ]
 
     def _answer(self, group: Sequence[_Prompt]) -> list[Answer]:
+        if self.wide and len(group) == 1:
+            # A pass costs a GPU more than reading a sentence again would.
+            opening, sentence, rest = group[0].parts
+            group = [group[0]._replace(parts=[opening, sentence + rest])]
         texts = self._runtime.read_all([each.parts for each in group])
         values = np.linspace(0, 1, len(self._digits))
         answers = [Answer(float(softmax(t.logits[self._digits]) @ values), {}) for t in texts]
@@ -133,7 +137,7 @@ class Llm:
             text = each.text + self._form.score_field(prompt.nearest_digit(answer.score))
             starts.append([*each.parts, self._form.tokenize(text)[sum(map(len, each.parts)) :]])
         rngs = _rngs([each for each, _ in voting])
-        written = generate(self._runtime, self._runtime.read_all(starts), rngs, self._voting)
+        written = generate(self._runtime, self._runtime.read_all(starts), rngs, self.voting)
         for (each, answer), samples in zip(voting, written, strict=True):
             answer.votes.update(count_votes(map(self._form.listed, samples), each.question.target))
         return answers

@@ -19,9 +19,10 @@ from lsp_simplify.stages.faults import Cancelled, Setback
 from lsp_simplify.stages.models import WORKERS, ModelStage, open_stage
 from lsp_simplify.store import catalogue
 
+IDLE_SECONDS = 600.0
+"""A model that is not asked for this long is unloaded."""
 _PAUSE = 0.35  # Seconds without a keystroke before the models are asked.
 _BETWEEN_UPDATES = 0.25
-_IDLE_SECONDS = 600
 _QUIET_CASES = {"context": 8, "llm": 1}  # Work this small is over before a bar could be read.
 _FALLBACK = {"context": "Checks go on with the lexicon stage.", "llm": "Checks go on without it."}
 
@@ -47,7 +48,7 @@ class Refiner:
         self._failed: object = None
         self._task: asyncio.Task[None] | None = None
         self._unloading: asyncio.TimerHandle | None = None
-        self._quiet_at = 0.0
+        self._quiet_at, self._wakes = 0.0, 0
 
     @property
     def stage(self) -> ModelStage | None:
@@ -69,7 +70,9 @@ class Refiner:
         return bool(self.stage and self.stage.is_slow)
 
     def wake(self, typing: bool = False) -> None:
-        self._quiet_at = time.monotonic() + _PAUSE * typing
+        self._wakes += 1
+        if typing:
+            self._quiet_at = time.monotonic() + _PAUSE
         if self._task is None or self._task.done():
             self._task = asyncio.ensure_future(self._run())
 
@@ -192,16 +195,16 @@ class Refiner:
         asked = loop.run_in_executor(self._thread, stage.ask, queries, progress, stale.is_set)
         if self._unloading:
             self._unloading.cancel()
-        seen = self._quiet_at, stage.is_slow
+        seen = self._wakes, stage.is_slow
         # A context batch is over too soon to be worth stopping.
         while self.name == "llm" and not (await asyncio.wait([asked], timeout=_BETWEEN_UPDATES))[0]:
-            before, seen = seen, (self._quiet_at, stage.is_slow)
+            before, seen = seen, (self._wakes, stage.is_slow)
             if seen != before and schedule.is_stale(batch, self._users()):
                 stale.set()
         try:
             return await asked
         finally:
-            self._unloading = loop.call_later(_IDLE_SECONDS, self._thread.submit, stage.unload)
+            self._unloading = loop.call_later(IDLE_SECONDS, self._thread.submit, stage.unload)
 
     def _users(self) -> list[Buffer]:
         return [buffer for buffer in self._buffers.values() if self.is_for(buffer)]

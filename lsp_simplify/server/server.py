@@ -182,7 +182,7 @@ class Server:
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._buffers.pop(params.text_document.uri, None)
         self._protocol.publish(params.text_document.uri, None, [])
-        self._wake(typing=True)  # What a model is working on may have gone with it.
+        self._wake(typing=False)  # What a model is working on may have gone with it.
         if not self._buffers:
             self._configuration.reload()  # Or the files to watch would only ever grow in number.
 
@@ -209,9 +209,9 @@ class Server:
         return code_actions(buffer, params, versioned, in_project, slow)
 
     def _follow_cursor(self) -> None:
-        """A slow model works only near the cursor, once that has come to rest."""
+        """A slow model works only near the cursor."""
         for refiner in filter(Refiner.is_slow, self._refiners):
-            refiner.wake(typing=True)
+            refiner.wake()
 
     def _use(self, uri: str) -> Buffer | None:
         if buffer := self._buffers.pop(uri, None):

@@ -91,14 +91,15 @@ def _llm_answerer(ask: Callable[[list[Question]], Sequence[Answer | None]]) -> A
 
 def _listen(requests: "queue.Queue[bytes]", stale: threading.Event) -> None:
     """Ends the process, however busy it is, as soon as whoever started it has gone."""
-    with os.fdopen(os.dup(0), "rb") as stdin:
-        for line in stdin:
+    try:
+        for line in os.fdopen(os.dup(0), "rb"):
             if line == CANCEL:
                 stale.set()
             else:
                 stale.clear()
                 requests.put(line)
-    os._exit(0)
+    finally:  # Even out of memory. A worker that no longer listens would never end.
+        os._exit(0)
 
 
 def main(kind: str, *arguments: str) -> None:

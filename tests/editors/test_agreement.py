@@ -9,7 +9,7 @@ from lsp_simplify.levels import LEVELS
 from lsp_simplify.prose.formats import FORMATS, format_of
 from lsp_simplify.settings import KEYS, STAGES
 from lsp_simplify.store import catalogue
-from lsp_simplify.words.languages import packed_languages
+from lsp_simplify.words.languages import LANGUAGES
 
 EDITORS = Path(__file__).parent.parent.parent / "editors"
 CODE = {name for name, format in FORMATS.items() if format.line_comment}
@@ -38,7 +38,7 @@ def test_the_extension_offers_every_setting_and_choice():
     assert set(SETTINGS) == {*KEYS, "server_path"}
     assert SETTINGS["level"]["enum"] == ["", *LEVELS]
     assert SETTINGS["stage"]["enum"] == ["", *STAGES]
-    assert SETTINGS["language"]["enum"] == ["", "auto", *packed_languages()]
+    assert SETTINGS["language"]["enum"] == ["", "auto", *LANGUAGES]
     assert Settings.from_mapping({key: SETTINGS[key]["default"] for key in KEYS}) == Settings()
 
 

@@ -61,7 +61,7 @@ export class Installation {
       } else {
         await this.pip(run, "--force-reinstall", "--no-deps", this.wheel);
       }
-      await this.pip(run, this.wheel);
+      await this.pip(run, `${this.wheel}[endpoint]`);
       writeFileSync(this.receipt, this.hash());
     });
   }

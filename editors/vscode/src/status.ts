@@ -7,6 +7,7 @@ export interface Status {
   level: string;
   stage: string;
   busy: string | null;
+  endpoint: string | null;
 }
 
 export type State = "starting" | "running" | "stopped";
@@ -49,13 +50,15 @@ export class StatusBar implements vscode.Disposable {
     }
     const status = this.documents.get(`${document.uri}`);
     if (status) {
-      const { language, level, stage, busy } = status;
-      const text = [language, level, stage, busy].filter(Boolean).join(" · ");
+      const { language, level, stage, busy, endpoint } = status;
+      const remote = endpoint && `$(cloud-upload) ${endpoint}`;
+      const text = [language, level, stage, remote, busy].filter(Boolean).join(" · ");
+      const sent = endpoint ? ` Your sentences are sent to ${endpoint}.` : "";
       const tooltip = `Simplify: language ${language}, ${level} level, ${stage} stage.`;
       this.show(
         busy ? "sync~spin" : "book",
         text,
-        `${tooltip} Click to choose the level.`,
+        `${tooltip}${sent} Click to choose the level.`,
         "chooseLevel",
       );
     } else if (this.state === "stopped") {

@@ -19,10 +19,13 @@ end
 local function check_stages(config)
   local command = vim.list_slice(config.cmd, 1, vim.fn.index(config.cmd, "serve"))
   table.insert(command, "doctor")
+  -- The server takes only a model's name from `settings`, and it then replaces the rest.
   local model = vim.tbl_get(config, "settings", NAME, "model")
-    or vim.tbl_get(config, "init_options", "model")
-  if model then
-    table.insert(command, "--model=" .. model)
+  local llm = model and { model = model } or config.init_options or {}
+  for _, key in ipairs({ "model", "endpoint", "endpoint_key_env", "endpoint_format" }) do
+    if llm[key] then
+      table.insert(command, ("--%s=%s"):format((key:gsub("_", "-")), llm[key]))
+    end
   end
   local result = vim.system(command, { text = true, env = config.cmd_env }):wait(DOCTOR_TIMEOUT_MS)
   local report = result.code == 0 and vim.health.ok or vim.health.error
