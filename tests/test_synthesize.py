@@ -193,6 +193,12 @@ def test_only_whole_plain_sentences_are_kept():
     assert replies.ranking_of("cat, tax", ["cat", "tax", "dog", "hen"]) is None
 
 
+def test_alternatives_in_any_of_the_scripts_are_kept():
+    offered = ["ප්\u200dරධාන", "col·lecció", "払い戻し"]
+    reply = json.dumps({"analysis": "Rare.", "score": "4", "alternatives": offered})
+    assert replies.label_of(reply, "cat") == (4, offered, "Rare.")
+
+
 _VALUE = st.recursive(st.text(max_size=8) | st.integers(0, 6) | st.none(), st.lists, max_leaves=5)
 
 
