@@ -14,6 +14,9 @@ from lsp_simplify.training.morphology import sources
 Forms = dict[str, list[str]]
 Lemma = tuple[str, str]
 
+# Every real form of a word this frequent has been seen somewhere.
+_COMMON = 1e-5
+
 
 class Rules:
     """Ordered rows of a pattern and its replacements. The first pattern that is found decides."""
@@ -89,10 +92,14 @@ class Morphology:
     def _frequency(self, form: str) -> float:
         return self._frequencies.get(form.casefold(), 0.0)
 
+    def _is_seen(self, form: str) -> bool:
+        return form in self._dictionary or bool(self._frequency(form))
+
     def _choose(self, candidates: list[str], lemma: str) -> list[str]:
         """A rule's only result, or of several the one that the dictionary best bears out."""
         if len(candidates) < 2:
-            return candidates
+            unseen = self._frequency(lemma) > _COMMON and not any(map(self._is_seen, candidates))
+            return [] if unseen else candidates
         attested = [form for form in candidates if form in self._dictionary]
         own = [form for form in attested if self._dictionary[form] == lemma and form != lemma]
         return sorted(own, key=self._frequency, reverse=True)[:1] or attested[:1]

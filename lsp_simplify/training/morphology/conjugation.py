@@ -6,6 +6,7 @@ A class inherits from the one that it is `like`: a missing row or the ending `.`
 form, and `-` means that there is none. `spelling` mends the join, which it sees as `stem|ending`.
 """
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,8 +17,11 @@ from lsp_simplify.training.morphology.base import Rules
 
 _PERSONS = ("1s", "2s", "3s", "1p", "2p", "3p")
 _CELLS = {"ger": ("",), "P": ("ms", "fs", "mp", "fp"), "imp": ("2s", "2p")}
-# A dictionary that has this share of a verb's forms lists its whole paradigm, so the rest are wrong.
+# A dictionary that has this share of a verb's forms lists them all, so the rest are wrong.
 _WELL_ATTESTED = 0.5
+
+# A form that the dictionary gives to another verb says little: "puedo" is no form of "podar".
+_OTHER_VERB = 0.2
 
 Paradigm = dict[str, str]
 
@@ -55,7 +59,14 @@ class _Class:
 
 
 class Conjugation:
-    def __init__(self, recipe: dict[str, Any], data: Path, dictionary: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        recipe: dict[str, Any],
+        data: Path,
+        dictionary: Mapping[str, str],
+        frequencies: Mapping[str, float],
+    ) -> None:
+        self._frequencies = frequencies
         self._dictionary = dictionary
         self.table = sources.table(data / recipe["table"]) if "table" in recipe else {}
         self._tags: dict[str, str] = recipe.get("tags", {})
@@ -98,6 +109,12 @@ class Conjugation:
         complete = verb in self.table or len(attested) >= _WELL_ATTESTED * len(forms)
         return attested if complete else forms
 
-    def _support(self, verb: str, paradigm: Paradigm) -> int:
-        lemmas = [self._dictionary.get(form) for form in paradigm.values()]
-        return sum(2 if lemma == verb else 1 for lemma in lemmas if lemma)
+    def _support(self, verb: str, paradigm: Paradigm) -> float:
+        """Frequency counts too, because the dictionary lists some regularised misspellings."""
+        support = 0.0
+        for form in paradigm.values():
+            if lemma := self._dictionary.get(form):
+                zipf = math.log10(1 + 1e9 * self._frequencies.get(form, 0))
+                other = lemma not in (verb, form) and lemma.endswith(("r", "re"))
+                support += (1 + zipf) * (_OTHER_VERB if other else 1)
+        return support

@@ -1,4 +1,4 @@
-"""German: declension and conjugation from LanguageTool's tables, and compounds by their last part."""
+"""German: forms from LanguageTool's tables, and compounds by their last part."""
 
 import re
 from functools import cached_property
@@ -12,6 +12,8 @@ _ENDINGS = ("e", "en", "er", "es", "em")
 _TENSES = {"PRÄ": "pres", "PRT": "past", "KJ1": "subj"}
 # Shorter ends of a word are too often not a part of it: "Ei" in "Partei".
 _SHORTEST_PART = 3
+# WordNet 3.0 keeps its named places together.
+_PLACES = range(8_695_539, 9_179_000)
 
 
 class German(Morphology):
@@ -25,10 +27,13 @@ class German(Morphology):
         self._stem = Rules(recipe["adjective_stem"])
         self._comparative = Rules(recipe["comparative"])
         self._superlative = Rules(recipe["superlative"])
+        self._old_spelling = re.compile(recipe["old_spelling"])
         self._genders = {noun: gender for gender in "mfn" for noun in self._listed[gender]}
 
     def lemmas(self) -> set[Lemma]:
-        found = {(verb, "v") for verb in self._verbs} | {(a, "a") for a in self._adjectives}
+        found = {(verb, "v") for verb in self._verbs} | {
+            (a, "a") for a in self._adjectives if a.islower()
+        }
         found |= {(word, "r") for word, pos in self._senses if pos == "r" and word.islower()}
         # The table lacks most compounds, and the dictionary does not tell names from nouns.
         nouns = set(self._nouns) | {
@@ -39,7 +44,7 @@ class German(Morphology):
         found |= {
             (noun, "n") for noun in nouns if not self._is_freak(noun) and self._noun(noun, "")
         }
-        return self._ordinary(found)
+        return self._ordinary(lemma for lemma in found if not self._old_spelling.search(lemma[0]))
 
     def is_word(self, text: str) -> bool:
         if super().is_word(text) or text in self._nouns:
@@ -48,19 +53,22 @@ class German(Morphology):
         return noun in self._nouns or self._is_compound(noun or text)
 
     def _is_freak(self, noun: str) -> bool:
-        """Whether a noun is mostly some other word in lower case, like "Gehen" or "Gut"."""
-        if noun in self._verbs or noun in self._adjectives:
+        """Whether a noun is a place, or mostly another word in lower case, like "Gehen" or "Gut"."""
+        senses = self._senses.get((noun.capitalize(), "n"), [0])
+        if noun in self._verbs or noun in self._adjectives or all(s in _PLACES for s in senses):
             return True
         other = self._dictionary.get(noun, noun)
         if other not in self._verbs and other not in self._adjectives:
+            return False
+        if other == f"{noun}en":
             return False
         plural = self._declined(noun, "").get("pN", noun)
         return self._frequency(plural) < self._frequency(noun) / 100
 
     def _is_compound(self, word: str) -> bool:
         first = word.removesuffix(self._last_part(word))
-        stems = {first, f"{first}e", f"{first}en", re.sub("(e?[sn]|er)$", "", first)}
-        stems.add(first[:-1] if first.endswith(("s", "n")) else first)
+        stems = {first, f"{first}e", f"{first}en", re.sub("(e[snr])$", "", first)}
+        stems.add(re.sub("[sn]$", "", first))
         return first not in ("", word) and any(
             stem in self._nouns or stem in self._dictionary for stem in stems
         )
@@ -86,7 +94,10 @@ class German(Morphology):
             forms = self._verb(head)
             if before:
                 forms = {tag: forms[tag] for tag in ("Vinf", "Vzu", "VP") if tag in forms}
-        return {tag: [before + space + form] for tag, form in forms.items()}
+        return {
+            tag: [before + space + self._old_spelling.sub("ss", form)]
+            for tag, form in forms.items()
+        }
 
     def _noun(self, noun: str, label: str) -> dict[str, str]:
         gender = self._gender(noun, label)
@@ -111,7 +122,7 @@ class German(Morphology):
             cell = {path: first + form.lower() for path, form in sources.cells(entry)}
         else:
             plurals = self._plural(f"{gender}:{noun}")
-            cell = {"NOM.SIN": noun} | {"NOM.PLU": plural[2:] for plural in plurals}
+            cell = {"NOM.SIN": noun, "NOM.PLU": "".join(plurals).removeprefix(f"{gender}:")}
             if gender != "f" and re.search("(e|ant|ent|ist|at|oge)$", noun):
                 return {"sN": noun}
         weak = cell.get("DAT.SIN", noun) in (f"{noun}n", f"{noun}en")
@@ -124,9 +135,8 @@ class German(Morphology):
             genitive = noun if gender == "f" else cell.get("GEN.SIN", "")
             forms = {"sN": noun, "sG": genitive, "sD": oblique}
             forms["sA"] = oblique if gender == "m" else noun
-        if plural := self._recipe["plurals"].get(part) and noun.removesuffix(part):
-            plural += self._recipe["plurals"][part]
-        if plural := plural or self._recipe["plurals"].get(noun) or cell.get("NOM.PLU"):
+        listed = self._recipe["plurals"].get(part)
+        if plural := noun.removesuffix(part) + listed if listed else _agreed_plural(cell):
             dative = plural + "n" if plural.endswith(("e", "er", "el")) else plural
             forms |= {"pN": plural, "pG": plural, "pD": dative, "pA": plural}
         return {cell: form for cell, form in forms.items() if form}
@@ -151,7 +161,11 @@ class German(Morphology):
         with_umlaut = [re.sub("[aou](?=[^aeiouäöü]+(er|e?st)$)", _umlaut, stem) for stem in stems]
         if adjective in self._listed["umlaut"]:
             stems = with_umlaut
-        known = [stem for stem in stems if stem + ending in self._dictionary]
+        known = [
+            stem
+            for stem in stems
+            if self._frequency(stem + ending) and stem + ending in self._dictionary
+        ]
         return sorted(known, key=lambda stem: -self._frequency(stem + ending))[:1]
 
     def _verb(self, verb: str) -> dict[str, str]:
@@ -175,16 +189,19 @@ class German(Morphology):
 
     def _verb_entry(self, verb: str) -> tuple[str, dict[str, Any]]:
         """The table's entry, or that of the verb which follows a separable particle."""
-        if verb in self._verbs and verb not in self._listed["separable"]:
+        if verb in self._verbs:
             return "", self._verbs[verb]
-        particles = self._listed["particles"]
-        if verb in self._listed["separable"]:
-            particles = [*particles, "durch", "über", "um", "unter", "wieder"]
-        for particle in sorted(particles, key=len, reverse=True):
+        for particle in sorted(self._listed["particles"], key=len, reverse=True):
             entry = self._verbs.get(verb.removeprefix(particle))
             if verb.startswith(particle) and entry and not entry.get("hasPrefix"):
                 return particle, entry
         return "", {}
+
+
+def _agreed_plural(cell: dict[str, str]) -> str:
+    """Three cases share the plural, which outvotes a slip in one of the table's cells."""
+    plurals = [cell[path] for path in ("NOM.PLU", "AKK.PLU", "GEN.PLU") if path in cell]
+    return max(plurals, key=plurals.count, default="")
 
 
 def _with_endings(tag: str, stem: str) -> dict[str, str]:

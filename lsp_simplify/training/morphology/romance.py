@@ -21,20 +21,15 @@ class Romance(Morphology):
         self._feminine = Rules(recipe["feminine"])
         self._feminine_noun = Rules(recipe.get("feminine_noun", []) + recipe["feminine"])
         self._gender_rules = Rules(recipe["gender"])
+        self._adverb = Rules(recipe["adverb"])
         self._either = re.compile(recipe["either_gender"])
         self._enclitics = Rules(recipe.get("enclitics", ()))
         self._pronouns: list[str] = recipe.get("pronouns", "").split()
-        self._conjugation = Conjugation(recipe["verbs"], data, self._dictionary)
+        self._conjugation = Conjugation(recipe["verbs"], data, self._dictionary, self._frequencies)
         self._conjugate = cache(self._conjugation)
 
     def lemmas(self) -> set[Lemma]:
-        found = {(word, pos) for pos in "nvar" for word in self._tagged[pos]}
-        found |= {(verb, "v") for verb in self._conjugation.table}
-        found |= {(w, "r") for w in self._dictionary if re.search(self._recipe["adverb"], w)}
-        # Wordnets are partly made by machine, so they only fill gaps.
-        known = {word for word, _ in found} if self._recipe.get("wordnets_fill") else set()
-        found |= {(word, pos) for word, pos in self._senses if word not in known or pos == "r"}
-        usual = {(word, pos) for word, pos in self._ordinary(found) if word.islower()}
+        usual = self._ordinary(self._candidates())
         verbs = {word for word, pos in usual if pos == "v" and self._conjugate(word)}
         finite = {
             form: verb
@@ -53,9 +48,28 @@ class Romance(Morphology):
             | {(word, pos) for word, pos in usual if pos == "r"}
         )
 
+    def _candidates(self) -> set[Lemma]:
+        found = {(word, pos) for pos in "nvar" for word in self._tagged[pos]}
+        found |= {(verb, "v") for verb in self._conjugation.table}
+        # Some wordnets are partly made by machine, so they only fill gaps.
+        known = {word for word, _ in found} if self._recipe.get("wordnets_fill") else set()
+        found |= {(word, pos) for word, pos in self._senses if word not in known or pos == "r"}
+        unknown = set(self._dictionary.values()) - {word for word, _ in found}
+        for pos, suffix in self._recipe.get("suffixes", {}).items():
+            found |= {(word, pos) for word in filter(re.compile(suffix).search, unknown)}
+        adjectives = {word for word, pos in found if pos == "a"}
+        found |= {
+            (word, "r")
+            for word in self._frequencies
+            for base in self._adverb(word)
+            if (word, "n") not in found and self._dictionary.get(base) in adjectives
+        }
+        return {(word, pos) for word, pos in found if word.islower()}
+
     def is_word(self, text: str) -> bool:
         return (
             super().is_word(text)
+            or any(base in self._dictionary for base in self._adverb(text))
             or any(text in self._tagged[pos] for pos in "nvar")
             or any(
                 text in self._with_pronoun(host, pronoun) and self._dictionary.get(host)
@@ -73,7 +87,7 @@ class Romance(Morphology):
         """
         if word not in verb_forms or word in self._listed.get("also_n", ()):
             return False
-        plural = sum(map(self._frequency, self._pluralised(word)))
+        plural = sum(self._frequency(f) for gender in "mf" for f in self._pluralised(word, gender))
         return plural < self._frequency(word) / 100
 
     def _inflect(self, lemma: str, pos: str, gender: str) -> Forms:
@@ -95,7 +109,7 @@ class Romance(Morphology):
         return forms
 
     def _is_degree(self, word: str) -> bool:
-        return word in self._listed["degree"] or bool(re.search(self._recipe["adverb"], word))
+        return word in self._listed["degree"] or bool(self._adverb(word))
 
     def _after_modifier(self, first: str, rest: list[str], pos: str, gender: str) -> Forms:
         """In "poco claro" the head comes second. A noun that opens with an article has no forms."""
@@ -112,12 +126,18 @@ class Romance(Morphology):
         elif cell[0] != own[0]:
             form = self._agreeing(word).get(cell)
         else:
-            form = next(iter(self._pluralised(word)), None)
+            form = next(iter(self._pluralised(word, cell[0])), None)
         tail = self._tail(rest, cell, own, agrees=True)
         return [form, *tail] if form and tail is not None else None
 
     def _verb(self, head: str, rest: list[str]) -> Forms:
         forms = {tag: [form] for tag, form in self._conjugate(head).items()}
+        if "VPfs" in forms and "VPfp" not in forms:
+            forms["VPfp"] = self._pluralised(forms["VPfs"][0], "f")
+        elif "VPms" in forms and "VPfs" not in forms:
+            # UniMorph often has only the masculine singular.
+            for cell, form in self._agreeing(forms["VPms"][0]).items():
+                forms.setdefault(f"VP{cell}", [form] if form in self._dictionary else [])
         for tag in ("Vinf", "Vger"):
             for pronoun in self._pronouns if tag in forms else ():
                 forms[f"{tag}+{pronoun}"] = self._with_pronoun(forms[tag][0], pronoun)
