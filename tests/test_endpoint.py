@@ -119,11 +119,12 @@ def test_a_brief_rate_limit_is_waited_out(mock):
 def test_one_bad_word_does_not_cost_the_others(mock):
     def respond(body):
         word = body["messages"][-1]["content"].split()[-1]
-        return (500, {}) if word == "climb" else choices(*["No." if word == "an" else REPLY] * 10)
+        faults = {"an": choices(*["No."] * 10), "was": (400, {}), "climb": (500, {})}
+        return faults.get(word, choices(*[REPLY] * 10))
 
     mock.respond = respond
-    declined, failing = (QUESTION._replace(target=word) for word in ("an", "climb"))
-    assert ask(mock, declined) == [None]
+    declined, filtered, failing = (QUESTION._replace(target=w) for w in ("an", "was", "climb"))
+    assert ask(mock, declined, filtered) == [None, None]
     assert [bool(each) for each in ask(mock, QUESTION, declined, failing)] == [True, False]
 
 

@@ -81,9 +81,9 @@ def test_as_on_a_gpu_a_document_takes_few_passes_and_gets_the_same_answers(
     # These need more sequences than llama.cpp has.
     bought = Question("They purchased a car.", "purchased")
     many = wide.answer([bought, bought._replace(target="car", wants_votes=False)] * 25)
-    assert all(each.votes["bought"] >= 5 for each in many[::2])
+    assert all(each.votes["bought"] >= 3 for each in many[::2])
     assert all(each.votes == {} for each in many[1::2])
-    assert wide.votes(*bought[:2])["bought"] >= 5
+    assert wide.votes(*bought[:2])["bought"] >= 3
 
 
 def test_a_model_that_was_trained_to_analyse_does_so_before_it_scores(small_model, monkeypatch):

@@ -16,7 +16,6 @@ from lsp_simplify.llm.runtime import Runtime
 from lsp_simplify.llm.template import TEMPLATE_KEY, LocalChat
 from lsp_simplify.words.languages import LANGUAGES
 
-SENTENCE = "They purchased a new car last week."
 # It allows what Mistral's allows: no system role, and turns that alternate.
 STRICT = (
     "{{ bos_token }}{% for m in messages %}"
@@ -42,9 +41,10 @@ def with_metadata(runtime, monkeypatch, metadata):
 
 
 def test_it_offers_simpler_words(llm):
-    votes = llm.votes(SENTENCE, "purchased")
-    assert votes["bought"] >= 2
-    assert all(map(prompt.is_plain, votes))
+    sentences = [f"{who} purchased a new car last week." for who in ("They", "We", "She")]
+    votes = [llm.votes(sentence, "purchased") for sentence in sentences]
+    assert sum(each.get("bought", 0) for each in votes) >= 3
+    assert all(prompt.is_plain(word) for each in votes for word in each)
 
 
 def test_it_repeats_the_scores_that_it_was_shown(llm):

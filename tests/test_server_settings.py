@@ -116,7 +116,8 @@ def test_workspace_settings_cannot_name_a_model_file(client, tmp_path):
 
 
 def test_status_follows_each_document(tmp_path, context_model):
-    write(tmp_path, {"hard/simplify.toml": 'level = "expert"\nstage = "context"'})
+    config = 'language = "en"\nlevel = "expert"\nstage = "context"'
+    write(tmp_path, {"hard/simplify.toml": config})
     plain, hard = ((tmp_path / name).as_uri() for name in ("a.md", "hard/a.md"))
     with Client(capabilities=STATUS, root=tmp_path) as client:
         client.open("We commence.", plain)

@@ -164,15 +164,15 @@ def test_a_large_model_on_a_cpu_reads_near_the_cursor_and_on_request(home, large
 
 
 def test_two_servers_share_one_cache(home):
-    text = "\n\n".join(f"We ameliorate plot {n}." for n in range(2)) + FILLER + TEXT
+    text = "\n\n".join(f"It was an arduous climb on day {n}." for n in range(3))
 
     def refined(_):
         with Client({"stage": "context"}) as client:
             client.open(text)
-            hovers = [client.hover_until(n, 11, "Scored from its sentence") for n in (0, 2, 6)]
+            hovers = [client.hover_until(n, 11, "Scored from its sentence") for n in (0, 2, 4)]
             return hovers, client.warnings(), len(workers(client.process.pid, "context"))
 
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(refined, range(2))
     assert first[1] == second[1] == []
-    assert refined(None)[1:] == ([], 0)
+    assert refined(None) == (first[0], [], 0)  # A third needs no worker of its own.

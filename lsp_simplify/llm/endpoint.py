@@ -33,8 +33,8 @@ class Reply(NamedTuple):
     """Each token, and the likeliest at its place with their log-probabilities. It may be empty."""
 
 
-class _Refused(SimplifyError):
-    """The server did not like the request's options."""
+class Refused(SimplifyError):
+    """The server did not like the request: its options, or its text."""
 
 
 class Endpoint:
@@ -123,7 +123,7 @@ class Endpoint:
                     replies = [_reply(choice) for choice in body["choices"][:n]]
                     if not replies:
                         raise ValueError("no choices")
-            except _Refused:
+            except Refused:
                 if not options:
                     raise
                 abilities = others
@@ -157,7 +157,7 @@ class Endpoint:
             if status >= 500 or status in (408, 409):
                 raise Setback(f"{name} failed (HTTP {status}).") from error
             advice = _ADVICE.get(status, "Check the URL, and the model's name.")
-            kind = _Refused if status in (400, 422) else SimplifyError
+            kind = Refused if status in (400, 422) else SimplifyError
             raise kind(f"{name} refused the request (HTTP {status}). {advice}") from error
         # The client does not check a reply's shape, so a wrong one fails only when it is read.
         except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:

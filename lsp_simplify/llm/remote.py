@@ -17,7 +17,7 @@ from lsp_simplify.llm.chat import (
     count_votes,
     inert,
 )
-from lsp_simplify.llm.endpoint import Endpoint, Reply
+from lsp_simplify.llm.endpoint import Endpoint, Refused, Reply
 from lsp_simplify.stages.faults import Cancelled, Setback
 
 _AT_ONCE = 4
@@ -47,14 +47,15 @@ class RemoteLlm:
                 while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
                     if is_stale():
                         raise Cancelled
-                answers.append(future.result())
+                refused = isinstance(future.exception(), Refused)
+                answers.append(None if refused else future.result())
         except Setback:
             if not any(answers):
                 raise
         finally:
             over.set()
             pool.shutdown(wait=False, cancel_futures=True)
-        # A model may decline a sentence. One that cannot repeat an example is no use at all.
+        # A model or a filter may decline a sentence. One that fails on an example is no use.
         if not any(answers) and not self._answer(fewshot.EXAMPLES[-1][0], is_stale):
             raise Setback(f"The endpoint {self._endpoint.host} sent replies with no score in them.")
         return answers

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from endpoint_mock import MockEndpoint
 from support import require
 
 HERE = Path(__file__).parent
@@ -95,6 +96,14 @@ def test_checkhealth_reports_the_stages(nvim, tmp_path, offline):
     assert re.search(r"lexicon +ready", health)
     assert "lsp-simplify models pull context" in health
     assert "ERROR" not in health
+
+
+def test_checkhealth_says_where_text_goes(nvim, tmp_path, offline):
+    with MockEndpoint() as mock:
+        options = {"endpoint": mock.url, "endpoint_key_env": "TEAM_KEY"}
+        config = configured(cmd_env=offline | {"TEAM_KEY": "ours"}, init_options=options)
+        assert f"sent to {mock.host}" in evaluate(nvim, tmp_path, config, HEALTH)
+    assert "Bearer ours" in mock.headers[0]
 
 
 def test_checkhealth_says_what_to_do_without_a_server(nvim, tmp_path):

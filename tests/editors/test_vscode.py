@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from endpoint_mock import MockEndpoint
 from playwright.sync_api import expect, sync_playwright
 from support import require
 from workbench import VSIX, code_server, open_workbench
@@ -153,6 +154,20 @@ def test_an_untrusted_workspace_is_checked_without_its_settings(
         expect(editor.page.get_by_text("You trust this folder")).to_be_visible()
         editor.page.locator(".monaco-modal-editor-block .codicon-close").first.click()
         expect(editor.status).to_contain_text("learner")
+
+
+def test_the_status_bar_shows_the_endpoint_that_text_goes_to(
+    browser, tmp_path, extensions, editor_env, bare_home
+):
+    project(tmp_path)
+    machine = tmp_path / "data" / "Machine" / "settings.json"
+    machine.parent.mkdir(parents=True)
+    with MockEndpoint() as mock:
+        machine.write_text(json.dumps({"lsp-simplify.endpoint": mock.url}))
+        with open_workbench(browser, tmp_path, extensions, editor_env | bare_home, {}) as editor:
+            editor.open("notes.md")
+            expect(editor.status).to_contain_text(mock.host)
+            expect(editor.status.locator(".codicon-cloud-upload")).to_be_visible()
 
 
 def test_it_asks_for_python_and_then_installs_its_own_server(
