@@ -46,6 +46,7 @@ class Morphology:
         self._folder = folder
         self._data = data
         self.function_words = frozenset(recipe["function_words"].split())
+        self._stems = Rules(recipe.get("stems", ()))
         self._linker = Rules(recipe.get("linker", ()))
 
     def lemmas(self) -> set[Lemma]:
@@ -65,7 +66,9 @@ class Morphology:
 
     def is_word(self, text: str) -> bool:
         """Whether this is a correctly spelled form, and not a name."""
-        if text in self.function_words or text in self._dictionary:
+        if text in self._dictionary or text in self._headwords:
+            return True
+        if any(stem in self._dictionary or stem in self._headwords for stem in self._stems(text)):
             return True
         return bool(self._spelling and self._spelling.fullmatch(text))
 
@@ -84,6 +87,13 @@ class Morphology:
         if "simplemma" not in self._recipe:
             return {}
         return dict(DefaultDictionaryFactory().get_dictionary(self._recipe["simplemma"]).items())
+
+    @cached_property
+    def _headwords(self) -> set[str]:
+        """The dictionary omits many words that never change, so the other sources count too."""
+        listed = (word for pos in "nvar" for word in self._listed.get(f"also_{pos}", ()))
+        senses = (word for word, _ in self._senses)
+        return {*self.function_words, *self._dictionary.values(), *listed, *senses}
 
     @cached_property
     def _frequencies(self) -> dict[str, float]:

@@ -21,13 +21,15 @@ class German(Morphology):
         super().__init__(recipe, folder, data)
         self._verbs = sources.table(data / recipe["verbs"])
         self._adjectives = sources.table(data / recipe["adjectives"])
-        self._nouns = {n.lower(): e for n, e in sources.table(data / recipe["nouns"]).items()}
+        self._old_spelling: re.Pattern[str] = re.compile(recipe["old_spelling"])
+        # Of a noun's two spellings, the old one often has the fuller entry.
+        nouns = sorted(sources.table(data / recipe["nouns"]).items(), key=lambda n: "ß" in n[0])
+        self._nouns = {self._respelled(noun): entry for noun, entry in nouns}
         self._gender_rules = Rules(recipe["gender"])
         self._plural = Rules(recipe["plural"])
         self._stem = Rules(recipe["adjective_stem"])
         self._comparative = Rules(recipe["comparative"])
         self._superlative = Rules(recipe["superlative"])
-        self._old_spelling = re.compile(recipe["old_spelling"])
         self._genders = {noun: gender for gender in "mfn" for noun in self._listed[gender]}
 
     def lemmas(self) -> set[Lemma]:
@@ -52,8 +54,11 @@ class German(Morphology):
         noun = self._dictionary.get(text.capitalize(), "").lower()
         return noun in self._nouns or self._is_compound(noun or text)
 
+    def _respelled(self, word: str) -> str:
+        return self._old_spelling.sub("ss", word.lower())
+
     def _is_freak(self, noun: str) -> bool:
-        """Whether a noun is a place, or mostly another word in lower case, like "Gehen" or "Gut"."""
+        """Whether a noun is a place, or mostly another word, like "Gehen" or "Gut"."""
         senses = self._senses.get((noun.capitalize(), "n"), [0])
         if noun in self._verbs or noun in self._adjectives or all(s in _PLACES for s in senses):
             return True
@@ -70,7 +75,8 @@ class German(Morphology):
         stems = {first, f"{first}e", f"{first}en", re.sub("(e[snr])$", "", first)}
         stems.add(re.sub("[sn]$", "", first))
         return first not in ("", word) and any(
-            stem in self._nouns or stem in self._dictionary for stem in stems
+            stem in self._nouns or stem in self._dictionary or self._is_compound(stem)
+            for stem in stems
         )
 
     def _last_part(self, noun: str) -> str:
@@ -94,10 +100,7 @@ class German(Morphology):
             forms = self._verb(head)
             if before:
                 forms = {tag: forms[tag] for tag in ("Vinf", "Vzu", "VP") if tag in forms}
-        return {
-            tag: [before + space + self._old_spelling.sub("ss", form)]
-            for tag, form in forms.items()
-        }
+        return {tag: [before + space + self._respelled(form)] for tag, form in forms.items()}
 
     def _noun(self, noun: str, label: str) -> dict[str, str]:
         gender = self._gender(noun, label)
@@ -119,10 +122,12 @@ class German(Morphology):
         same = gender == (self._genders.get(part) or entry.get("G", gender).lower())
         if noun == part or (same and self._is_compound(noun)):
             first = noun.removesuffix(part)
-            cell = {path: first + form.lower() for path, form in sources.cells(entry)}
+            cell = {path: first + self._respelled(form) for path, form in sources.cells(entry)}
+            plural = self._recipe["plurals"].get(part)
+            plural = first + plural if plural else _agreed_plural(cell)
         else:
-            plurals = self._plural(f"{gender}:{noun}")
-            cell = {"NOM.SIN": noun, "NOM.PLU": "".join(plurals).removeprefix(f"{gender}:")}
+            plural = "".join(self._plural(f"{gender}:{noun}")).removeprefix(f"{gender}:")
+            cell = {"NOM.SIN": noun}
             if gender != "f" and re.search("(e|ant|ent|ist|at|oge)$", noun):
                 return {"sN": noun}
         weak = cell.get("DAT.SIN", noun) in (f"{noun}n", f"{noun}en")
@@ -133,10 +138,11 @@ class German(Morphology):
             # The table often has the old dative in -e, so that is derived.
             oblique = cell["DAT.SIN"] if weak else noun
             genitive = noun if gender == "f" else cell.get("GEN.SIN", "")
+            if weak and not genitive.endswith("ns"):
+                genitive = oblique
             forms = {"sN": noun, "sG": genitive, "sD": oblique}
             forms["sA"] = oblique if gender == "m" else noun
-        listed = self._recipe["plurals"].get(part)
-        if plural := noun.removesuffix(part) + listed if listed else _agreed_plural(cell):
+        if plural:
             dative = plural + "n" if plural.endswith(("e", "er", "el")) else plural
             forms |= {"pN": plural, "pG": plural, "pD": dative, "pA": plural}
         return {cell: form for cell, form in forms.items() if form}
@@ -173,8 +179,8 @@ class German(Morphology):
         if not entry:
             return {"Vinf": verb} if verb.endswith("n") else {}
         separable = bool(particle or entry.get("hasPrefix"))
-        joined = f"{particle}zu{verb.removeprefix(particle)}" if particle else entry.get("EIZ")
-        forms = {"Vinf": verb, "Vzu": joined if separable else f"zu {verb}"}
+        joined = f"{particle}zu{verb.removeprefix(particle)}" if particle else entry.get("EIZ", "")
+        forms: dict[str, str] = {"Vinf": verb, "Vzu": joined if separable else f"zu {verb}"}
         participles = [particle + form for form in entry.get("PA2", ())]
         if participles:
             forms["VP"] = max(participles, key=self._frequency)
