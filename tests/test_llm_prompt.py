@@ -77,6 +77,7 @@ def test_a_long_sentence_without_spaces_keeps_its_target():
         (" one, two, three, four</", ["one", "two", "three"]),
         (" use, Use</alternatives>, more", ["use"]),
         (" well-known, don't, පහසු\n", ["well-known", "don't", "පහසු"]),
+        (" ප්\u200dරධාන, col·legi, \u200dx</", ["ප්\u200dරධාන", "col·legi"]),
         (" start, beg", ["start"]),
         (" [a](b), `rm`, fine</", ["fine"]),
         (" -dash, two  spaces, b2b</", []),
@@ -97,7 +98,7 @@ def test_any_sample_gives_at_most_three_plain_phrases(sample, more):
     for phrase in found:
         assert phrase[0].isalpha()
         assert phrase[-1] not in " -'’"
-        assert all(c in " -'’" or unicodedata.category(c)[0] in "LM" for c in phrase)
+        assert all(c in " -'’·\u200d" or unicodedata.category(c)[0] in "LM" for c in phrase)
     if prompt.is_finished(sample):
         assert prompt.parse_alternatives(sample + more) == found
 

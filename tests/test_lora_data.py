@@ -6,7 +6,7 @@ import random
 import shutil
 
 import pytest
-from support import require_extra
+from support import assert_refused, require_extra, run
 
 require_extra("train", "peft")
 
@@ -134,6 +134,18 @@ def test_a_part_of_a_pass_takes_that_share_of_the_rows(project):
     recipe = Recipe("tiny", "base", score_epochs=1.5, rating_epochs=0, substitute_epochs=0)
     scores = examples.epochs(project / "data", [], recipe, random.Random(0))[0]
     assert list(map(len, scores)) == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["level", "--name", "clinic"], "needs --rows"),
+        (["level", "--rows", "a.tsv", "--name", "clinic", "--analysis"], "not take --analysis"),
+        (["en-ranker"], "needs --data"),
+    ],
+)
+def test_each_kind_of_training_has_its_own_options(arguments, words):
+    assert_refused(run("train", *arguments), words)
 
 
 def test_the_mistral_recipes_are_the_papers_and_their_rows_ship():

@@ -106,6 +106,7 @@ def test_a_gguf_from_the_cache_becomes_the_default_though_it_is_old(mistral, mon
     assert pull("mistral") == catalogue.find_llm(None).parent
 
 
+@pytest.mark.filterwarnings("ignore:Not enough free disk")
 def test_the_leftovers_of_a_killed_pull_count_as_free_space(monkeypatch):
     write(paths.models_dir(), {".toy.partial/source/half": "w" * 2_000_000})
     machine(monkeypatch, disk=2_000_000)

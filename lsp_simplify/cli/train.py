@@ -9,6 +9,7 @@ from lsp_simplify import paths
 from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.cli.terminal import complain
 from lsp_simplify.errors import SimplifyError
+from lsp_simplify.imports import without_torch
 from lsp_simplify.store.catalogue import needs_extra
 from lsp_simplify.training.lora.options import Options, read_toml
 
@@ -51,9 +52,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.recipe == _LEVEL:
         _check_options(args, _LEVEL, required=("rows", "name"))
-        from lsp_simplify.rating.level import fit
+        with without_torch():
+            from lsp_simplify.rating.level import fit
 
-        print(fit(args.rows, args.name, args.language))
+            print(fit(args.rows, args.name, args.language))
         return 0
     recipe = _find(args.recipe)
     kind = str(read_toml(recipe).get("kind"))

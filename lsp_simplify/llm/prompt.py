@@ -25,6 +25,8 @@ TUNING_KEY = "lsp_simplify.tuning"
 _TARGET_CHARACTERS = 80
 _ALTERNATIVE_CHARACTERS = 40
 _ALTERNATIVE_WORDS = 4
+# Catalan has a middle dot inside words, and Sinhala a zero-width joiner.
+_JOINERS = "[ '’·\u200d-]"
 _NO_BRACKETS = str.maketrans("<>", "‹›")
 
 Tokenize = Callable[[str], list[int]]
@@ -122,7 +124,7 @@ def is_plain(text: str) -> bool:
     return (
         len(text) <= _ALTERNATIVE_CHARACTERS
         and text.count(" ") < _ALTERNATIVE_WORDS
-        and all(_is_letters(part) for part in re.split("[ '’-]", text))
+        and all(_is_letters(part) for part in re.split(_JOINERS, text))
     )
 
 

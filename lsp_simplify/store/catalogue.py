@@ -89,7 +89,7 @@ MODELS = {
         Model(
             name="mistral",
             stage="llm",
-            summary="Mistral-7B-Instruct-v0.2 in Q4_K_M, untuned: asked with a few examples",
+            summary="Mistral-7B Instruct v0.2 in Q4_K_M, untuned: asked with a few examples",
             source=Source(
                 "TheBloke/Mistral-7B-Instruct-v0.2-GGUF",
                 ("mistral-7b-instruct-v0.2.Q4_K_M.gguf",),
