@@ -92,7 +92,16 @@ class Morphology:
     def _headwords(self) -> set[str]:
         """The dictionary omits many words that never change, so the other sources count too."""
         listed = (word for pos in "nvar" for word in self._listed.get(f"also_{pos}", ()))
-        senses = (word for word, _ in self._senses)
+        # Some wordnets have names in lower case.
+        senses = (
+            word
+            for (word, pos), offsets in self._senses.items()
+            if pos != "n"
+            or not (
+                word.title() in self._dictionary
+                or any(offset in sources.PLACES or offset in sources.PEOPLE for offset in offsets)
+            )
+        )
         return {*self.function_words, *self._dictionary.values(), *listed, *senses}
 
     @cached_property

@@ -7,13 +7,12 @@ from typing import Any
 
 from lsp_simplify.training.morphology import sources
 from lsp_simplify.training.morphology.base import Forms, Lemma, Morphology, Rules
+from lsp_simplify.training.morphology.sources import PLACES
 
 _ENDINGS = ("e", "en", "er", "es", "em")
 _TENSES = {"PRÄ": "pres", "PRT": "past", "KJ1": "subj"}
 # Shorter ends of a word are too often not a part of it: "Ei" in "Partei".
 _SHORTEST_PART = 3
-# WordNet 3.0 keeps its named places together.
-_PLACES = range(8_695_539, 9_179_000)
 
 
 class German(Morphology):
@@ -60,7 +59,7 @@ class German(Morphology):
     def _is_freak(self, noun: str) -> bool:
         """Whether a noun is a place, or mostly another word, like "Gehen" or "Gut"."""
         senses = self._senses.get((noun.capitalize(), "n"), [0])
-        if noun in self._verbs or noun in self._adjectives or all(s in _PLACES for s in senses):
+        if noun in self._verbs or noun in self._adjectives or all(s in PLACES for s in senses):
             return True
         other = self._dictionary.get(noun, noun)
         if other not in self._verbs and other not in self._adjectives:

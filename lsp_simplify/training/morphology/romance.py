@@ -10,9 +10,6 @@ from lsp_simplify.training.morphology import sources
 from lsp_simplify.training.morphology.base import Forms, Lemma, Morphology, Rules
 from lsp_simplify.training.morphology.conjugation import Conjugation
 
-# WordNet 3.0 keeps its nouns for people together.
-_PEOPLE = range(9_483_738, 11_408_559)
-
 
 class Romance(Morphology):
     def __init__(self, recipe: dict[str, Any], folder: Path, data: Path) -> None:
@@ -200,7 +197,7 @@ class Romance(Morphology):
 
     def _is_person(self, noun: str) -> bool:
         senses = self._senses.get((noun, "n"), ())
-        people = sum(offset in _PEOPLE for offset in senses)
+        people = sum(offset in sources.PEOPLE for offset in senses)
         return noun in self._people or 2 * people > len(senses)
 
     @cached_property

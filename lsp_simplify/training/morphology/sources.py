@@ -11,6 +11,10 @@ from typing import Any
 
 from lsp_simplify.errors import SimplifyError
 
+# WordNet 3.0 keeps its named places together, and its nouns for people.
+PLACES = range(8_695_539, 9_179_000)
+PEOPLE = range(9_483_738, 11_408_559)
+
 
 def read(path: Path) -> str:
     try:
