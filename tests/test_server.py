@@ -66,7 +66,7 @@ def test_hover_explains_a_flagged_word(client):
     text = client.hover(0, 5)
     for part in ("complexity 0.", "hard for general readers", "1 word in", "CEFR C", "better"):
         assert part in text
-    assert "- **improve**" in text and "WordNet" in text and "LaBSE 0." in text
+    assert "- **improve**" in text and "thesaurus" in text and "LaBSE 0." in text
 
 
 def test_hover_answers_on_any_word_but_not_on_code(client):

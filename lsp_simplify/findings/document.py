@@ -133,6 +133,7 @@ class Document:
             bool(spot.word.flags & layout.CEFR_ESTIMATED),
             "" if spot.is_name else definition(spot, assessment),
             left_alone,
+            bool(spot.readings) and not spot.is_name,
         )
 
     def words(self) -> Iterator[tuple[int, int, float]]:

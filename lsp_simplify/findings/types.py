@@ -73,3 +73,5 @@ class Explanation(NamedTuple):
     definition: str
     left_alone: str
     """Why a word that is hard at the reader's level is not flagged; empty if it is, or is easy."""
+    known: bool = False
+    """Whether it is an ordinary word that the pack has: not a name, a slip or jargon."""

@@ -121,6 +121,7 @@ def parse_alternatives(sample: str) -> list[str]:
 
 def is_plain(text: str) -> bool:
     """Whether this is a word or short phrase: letters, joined by a space, hyphen or apostrophe."""
+    text = re.sub("(?<=.)[\u200d·](?=.)", "", text)  # Inside Sinhala's words, and Catalan's.
     return (
         len(text) <= _ALTERNATIVE_CHARACTERS
         and text.count(" ") < _ALTERNATIVE_WORDS

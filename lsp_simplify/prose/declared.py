@@ -3,12 +3,13 @@
 import re
 
 from lsp_simplify.prose.syntax import FRONT_MATTER
+from lsp_simplify.words.languages import LANGUAGES
 
 _HEAD = 4000  # Characters searched.
 _TAG = r"[\"']?([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]+)*\b"
-_IN_FRONT_MATTER = re.compile(
-    rf"^lang(?:uage)?[ \t]*[:=][ \t]*{_TAG}[\"']?[ \t]*(?:#.*)?\r?$", re.M
-)
+# `language: go` is about code, so under that key only our own languages count.
+_KEY = rf"^(?:lang|language(?=\W*(?:{'|'.join(LANGUAGES)})\b))"
+_IN_FRONT_MATTER = re.compile(rf"{_KEY}[ \t]*[:=][ \t]*{_TAG}[\"']?[ \t]*(?:#.*)?\r?$", re.M)
 _BY_FORMAT = {
     "html": re.compile(rf"<(?:html|body)\b[^<>]*?\s(?:xml:)?lang\s*=\s*{_TAG}", re.I),
     "asciidoc": re.compile(rf"^:lang:[ \t]+{_TAG}", re.M),

@@ -32,6 +32,7 @@ class Card(NamedTuple):
     definition: str
     left_alone: str
     simpler: tuple[Simpler, ...]
+    known: bool
 
 
 class HotWord(NamedTuple):
@@ -107,10 +108,10 @@ def ranked(heats: Iterable[Heat]) -> list[Heat]:
 
 
 def hardest_words(heats: Iterable[Heat]) -> list[HardWord]:
-    """Less those with no definition: typing slips and jargon would fill the top of the list."""
+    """Less those that the pack lacks: typing slips and jargon would fill the top of the list."""
     uses: dict[str, list[Card]] = defaultdict(list)
     for card in (word.card for heat in heats for word in heat.hot):
-        if card.flagged or (card.hard and card.definition):
+        if card.flagged or (card.hard and card.known):
             uses[card.word].append(card)
     found = []
     for word, cards in uses.items():
@@ -132,11 +133,9 @@ def _whole_words(text: str, document: Document) -> list[tuple[int, int, float]]:
 
 
 def _less_names(text: str, hot: list[HotWord]) -> list[HotWord]:
-    """A name scores as a rare word, but makes no text hard. It has a capital and no definition."""
+    """A name scores as a rare word, but makes no text hard. It has a capital and is not known."""
     # Names are gathered first, as one that opens a sentence passes for a common word there.
-    names = {
-        text[w.start : w.end] for w in hot if text[w.start].isupper() and not w.card.definition
-    }
+    names = {text[w.start : w.end] for w in hot if text[w.start].isupper() and not w.card.known}
     return [word for word in hot if word.card.flagged or text[word.start : word.end] not in names]
 
 
@@ -153,4 +152,5 @@ def _card(finding: Finding, explanation: Explanation, level: Level, flagged: boo
             Simpler(each.text, round(each.complexity, 2), round(each.confidence, 2), each.reasons)
             for each in finding.substitutes
         ),
+        explanation.known,
     )

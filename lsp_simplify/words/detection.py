@@ -57,7 +57,7 @@ def prevailing(guesses: Iterable[Guess]) -> str:
 
 def _is_short_and_english(sample: str) -> bool:
     """In a few words, the Latin roots of hard English mislead the detector."""
-    words = re.findall(r"[^\W\d_]+", sample.lower())
+    words = set(re.findall(r"[^\W\d_]+", sample.lower()))
     if not 0 < len(words) <= _FEW_WORDS:
         return False
     found = map(load_pack("en").word, words)

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 VSIX = Path(__file__).parent.parent.parent / "editors" / "vscode" / "lsp-simplify.vsix"
 PATIENCE = 60_000
+_ONE_TRY = 5000
 QUIET = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -83,14 +84,14 @@ class Workbench:
 
     def command(self, title):
         """The palette lists what was there when it opened, and closes if it loses the focus."""
-        for patience in (*[3000] * 10, PATIENCE):
+        for _ in range(PATIENCE // _ONE_TRY):
             self.page.keyboard.press("Escape")
             self.page.keyboard.press("F1")
             with suppress(PlaywrightTimeout):
-                self.page.locator(".quick-input-box input").fill(f">{title}", timeout=patience)
-                self._label(title).wait_for(timeout=patience)
-                break
-        self.pick(title)
+                self.page.locator(".quick-input-box input").fill(f">{title}", timeout=_ONE_TRY)
+                self._label(title).click(timeout=_ONE_TRY)
+                return
+        raise AssertionError(f"the palette never offered {title!r}")
 
     def pick(self, label):
         self._label(label).click()

@@ -48,7 +48,9 @@ class InflectedLexicon(Lexicon):
             w for w, n in self.frequencies.shares.items() if n >= least and _PLAIN.fullmatch(w)
         ]
         forms = {f[0] for lemma in self.lemmas.values() for f in lemma.forms.values()}
+        forms |= {text for text, _ in self.lemmas}
         self.words = sorted({*common, *self.readings, *self.fixed, *forms})
+
         self.tags = sorted({tag for lemma in self.lemmas.values() for tag in lemma.forms})
 
     def in_dictionary(self, text: str) -> bool:

@@ -29,7 +29,8 @@ _USE = {
     r"\+": 0.02,
 }
 _ROUNDS = 4
-_LISTED_BONUS = 3.0
+_LISTED_BONUS = 1.5
+_TEMPER = 0.8  # Or the likelier of two lemmas with the same forms would end up with all their uses.
 _LEAST_PRIOR = 0.01
 _TAGGED_BELOW = 5.3  # Zipf frequency.
 
@@ -57,7 +58,7 @@ def priors(lexicon: InflectedLexicon) -> Priors:
             for (lemma, tag), each in zip(readings, odds, strict=True):
                 counted[lemma] += count * each / total
                 found[word].append((lemma, tag, max(each / total, _LEAST_PRIOR)))
-        uses = {each: (count + 1) * bonus[each] ** (2 / _ROUNDS) for each, count in counted.items()}
+        uses = {each: bonus[each] * (count + 1) ** _TEMPER for each, count in counted.items()}
     return found
 
 

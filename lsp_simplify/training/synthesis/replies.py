@@ -42,11 +42,6 @@ def is_sentence(text: str, language: str) -> bool:
     )
 
 
-def is_words(text: str) -> bool:
-    """Sinhala has a joiner inside words, and Catalan a dot."""
-    return prompt.is_plain(re.sub("(?<=.)[\u200d·](?=.)", "", text))
-
-
 def ranking_of(reply: str, words: Sequence[str]) -> list[str] | None:
     """The words in the reply's order, if it has most of them."""
     known = {word.lower(): word for word in words}
@@ -67,7 +62,7 @@ def label_of(reply: str, word: str) -> Label | None:
     if not (isinstance(analysis, str) and inert(analysis) and _is_visible(inert(analysis))):
         return None
     plain = (each.strip() for each in offered if isinstance(each, str))
-    words = {each.lower(): each for each in plain if is_words(each)}
+    words = {each.lower(): each for each in plain if prompt.is_plain(each)}
     words.pop(word.lower(), None)
     return Label(int(score), list(words.values())[: prompt.MAX_ALTERNATIVES], inert(analysis))
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from lsp_simplify import paths
+from lsp_simplify.llm import prompt
 from lsp_simplify.llm.chat import Chat, Messages
 from lsp_simplify.rating.words import is_worth_asking
 from lsp_simplify.stages.lexicon import Spot, load_lexicon
@@ -96,7 +97,7 @@ class Teacher:
             for index, token in enumerate(tokens)
             if uses[token.text] == 1 and not halves & {token.start, token.end}
         )
-        return [spot for spot in spots if replies.is_words(spot.text) and is_worth_asking(spot)]
+        return [spot for spot in spots if prompt.is_plain(spot.text) and is_worth_asking(spot)]
 
     def _reply(self, messages: Messages, temperature: float = 0.3) -> str:
         return self.chat.chat(messages, temperature=temperature, max_tokens=self.max_tokens)[0]
