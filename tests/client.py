@@ -9,6 +9,7 @@ import threading
 import time
 
 URI = "file:///doc.md"
+SERVE = ("-m", "lsp_simplify", "serve", "--stdio")
 
 
 def span(start_line, start, end_line, end):
@@ -25,9 +26,11 @@ def ranges(diagnostics):
 
 
 class Client:
-    def __init__(self, settings=None, capabilities=None, env=None, process_id=None, root=None):
+    def __init__(
+        self, settings=None, capabilities=None, env=None, process_id=None, root=None, program=SERVE
+    ):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "lsp_simplify", "serve", "--stdio"],
+            [sys.executable, *program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **(env or {})},
