@@ -18,6 +18,12 @@ output = subprocess.run(command, input=b"We utilize it.", stdout=subprocess.PIPE
 [finding] = json.loads(output.stdout)
 assert (finding["suggestions"][0], finding["stage"]) == ("use", "context"), finding
 
+spanish = b"Vamos a dilucidar el caso."
+output = subprocess.run(
+    [*command, "--stage=lexicon"], input=spanish, capture_output=True, check=True
+)
+assert json.loads(output.stdout)[0]["suggestions"][0] == "aclarar", output
+
 with Client() as client:
     [diagnostic] = client.open("They built an edifice there.")
     assert "complexity" in client.hover(0, 16)

@@ -56,6 +56,8 @@ class Grammar:
     """A pattern for what loses its vowel to an apostrophe, and is still a word of its own."""
     reach = 3
     """How many words on each side the rules look at."""
+    prepositions: frozenset[str] = frozenset()
+    reflexives: frozenset[str] = frozenset()
     capital_nouns = False
     cautious = True
     """Whether to offer only listed substitutes, and only in a form that is certain."""
@@ -104,6 +106,8 @@ class Grammar:
             "X" in after,
             any(tag[0] == "N" for tag in before),
             any(tag[0] == "A" for tag in after),
+            place.following in self.prepositions,
+            not self.reflexives.isdisjoint([*place.before[-2:], place.following]),
             not place.before,
             not place.following[:1].isalpha(),
         ]

@@ -50,7 +50,9 @@ class Catalan(Romance):
         "fp": words("elles les totes algunes quals cadascuna"),
     }
     short_forms: ClassVar = {"bo": "bon", "dolent": "mal", "dolenta": "mala"}
-    prepositions = words("a al amb d' de del dels en per sobre")
+    prepositions = words("a al amb d' de del dels als en pel per sense sobre")
+    reflexives = words("es s' se em m' ens")
+    only_before_adjectives = words("tan")
 
     def onset(self, text: str, tag: str) -> int:
         return 1 if sounds(_AFTER_LA, text) else 2 * sounds(_VOWEL, text)

@@ -56,7 +56,10 @@ class French(Romance):
         "mp": words("ils eux ceux lesquels auxquels desquels chacun tous certains ceux-ci"),
         "fp": words("elles celles lesquelles auxquelles chacune toutes certaines celles-ci"),
     }
-    prepositions = words("à au aux avec d' dans de des du en par pour sur")
+    prepositions = words("à au aux avec d' dans de des du en par pour sans sur")
+    reflexives = words("se s' me m'")
+    only_before_nouns = words("autre beau bon grand gros joli mauvais même petit premier vieux")
+    only_before_adjectives, never_before_adjectives = words("très si"), words("beaucoup")
 
     def onset(self, text: str, tag: str) -> int:
         return sounds(_VOWEL, text)

@@ -49,6 +49,8 @@ _PARTICLES = words(
     "ab an auf aus bei dar durch ein fest fort her heraus hervor hin hinzu los mit nach statt "
     "teil um vor voraus weg weiter wieder zu zurück zusammen"
 )
+_GENITIVES = words("des der eines einer dieses dieser")
+_NUMBERS = re.compile(r"zwei|drei|vier|fünf|zehn|viele|mehrere|einige|alle|beide|[2-9]|\d\d+")
 _SUBJECTS = {"1s": "ich", "2s": "du", "2p": "ihr"}
 _AFTER_A_NAME = re.compile(r"(?:\b(?:Herrn?|Frau|Dr\.|Prof\.)|(?<=\S )[A-ZÄÖÜ][\w-]+) $")
 _UNLIKELY = 0.02
@@ -62,6 +64,8 @@ class German(Grammar):
     minor_words = words("an auf das dem den der des die ein eine für im in mit oder und von zu")
     word_for_or = "oder"
     reach = 16
+    prepositions = frozenset(_CASES) | frozenset(_MERGED)
+    reflexives = words("sich")
     capital_nouns = True
 
     def __init__(self, pack: Pack) -> None:
@@ -96,6 +100,8 @@ class German(Grammar):
             return 20.0 if last and _PERFECT.intersection(clause) else 0.1
         if tag == "Vinf":
             return 20.0 if place.previous == "zu" or (last and _MODALS & set(clause)) else 0.1
+        if tag.startswith("Vpres3s") and last and _PERFECT.intersection(clause):
+            return _UNLIKELY
         if subject := _SUBJECTS.get(tag.rstrip("/")[-2:]):
             return 10.0 if subject in (place.previous, place.following) else _UNLIKELY
         return 1.0
@@ -111,6 +117,8 @@ class German(Grammar):
     def mend(self, swap: Swap) -> Mended | None:
         if swap.tag[0] == "V":
             return self._mend_verb(swap)
+        if swap.text in _CASES and swap.place.following in _GENITIVES:
+            return ([], swap.text) if _CASES[swap.text] == "G" else None
         if swap.tag[0] != "N" or _cell(swap.tag) in map(_cell, swap.old_tags):
             return [], swap.text
         before, after = ["", "", *swap.place.before], swap.place.after
@@ -148,7 +156,11 @@ class German(Grammar):
             return ([""], with_zu) if with_zu and " " not in with_zu else None
         first = list(takewhile(_in_clause, reversed(place.before)))[-1:]
         subordinate = (_SUBORDINATORS | _RELATIVES).intersection(first) and "," in place.before
-        kept_whole = subordinate or _SUBORDINATORS.intersection(first) or _MODALS & set(clause)
+        kept_whole = (
+            subordinate
+            or _SUBORDINATORS.intersection(first)
+            or (swap.tag == "Vinf" and _MODALS & set(clause))
+        )
         return ([], swap.text) if kept_whole and self._ends_its_clause(place) else None
 
     def _ends_its_clause(self, place: Place) -> bool:
@@ -159,9 +171,11 @@ class German(Grammar):
         """The cells that a noun's determiner and preposition leave open."""
         cells = set(_CELLS)
         for text in (w for each in reversed(place.before[-5:]) for w in _parts(each)):
-            if text in _CASES:
+            if _NUMBERS.fullmatch(text):
+                cells = {cell for cell in cells if cell[0] == "p"}
+            elif text in _CASES:
                 return {cell for cell in cells if cell[-1] in _CASES[text]} or cells
-            if text in self._determiners and len(cells) == len(_CELLS):
+            elif text in self._determiners and len(cells) == len(_CELLS):
                 cells = set(self._determiners[text])
             elif not any(tag[:2] in ("Ae", "VP", "AC", "AS") for tag in self.usual_tags(text)):
                 break

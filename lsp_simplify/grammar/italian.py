@@ -1,5 +1,6 @@
 """Italian."""
 
+import re
 from typing import ClassVar
 
 from lsp_simplify.grammar.base import Mended, Swap, words
@@ -9,13 +10,14 @@ _VOWEL = "[aàeèéiìoòuùh]"
 _IMPURE = "s[^aàeèéiìoòuù]|[zxy]|gn|p[ns]|i[aeou]"
 # The article's endings, after each preposition that merges with it.
 _MERGED = "{0}l/{0}ll'/{0}llo {0}lla/{0}ll' {0}i/{0}gli/{0}gli {0}lle\n"
+_MERGING = ("de", "a", "da", "ne", "su")
 
 
 class Italian(Romance):
     minor_words = words("a al da del della di e il in la le lo o per un una")
     word_for_or = "o"
     elisions = "[cdlmnstv]|(?:a|da|de|ne|su|que)ll|(?:ness|alc|ciasc)?un|quest|anch|com|dov|senz"
-    small_words = "".join(map(_MERGED.format, ("de", "a", "da", "ne", "su", "que"))) + (
+    small_words = "".join(map(_MERGED.format, (*_MERGING, "que"))) + (
         """il/l'/lo la/l' i/gli/gli le
         un/un/uno una/un' dei/degli/degli delle
         nessun/nessun/nessuno nessuna nessuni nessune
@@ -46,7 +48,10 @@ class Italian(Romance):
         "fp": words("esse le quelle quali tutte alcune ognuna"),
     }
     short_forms: ClassVar = {"bello": "", "buono": "", "santo": ""}
-    prepositions = words("a ad al con da del della di in per su")
+    prepositions = words("a ad con da di in per senza su") | {
+        form for stem in _MERGING for form in re.split("[ /]", _MERGED.format(stem).strip())
+    }
+    reflexives = words("si ci mi")
 
     def onset(self, text: str, tag: str) -> int:
         return 2 if sounds(_IMPURE, text) else sounds(_VOWEL, text)

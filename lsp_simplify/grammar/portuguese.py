@@ -1,9 +1,17 @@
 """Portuguese."""
 
+import re
 from typing import ClassVar
 
 from lsp_simplify.grammar.base import Mended, Swap, words
 from lsp_simplify.grammar.romance import Romance
+
+# `foi entregue`, but `tinha entregado`.
+_HAS_A_SHORT_PARTICIPLE = re.compile(
+    "(?:(?:aceit|entreg|expuls|ganh|gast|limp|mat|pag|salv|solt)a"
+    "|(?:acend|eleg|extingu|imprim|morr|prend|suspend)i)d[oa]s?"
+)
+_PERFECT = words("ter tem têm tinha tinham tenha tenham teria havia haviam")
 
 
 class Portuguese(Romance):
@@ -52,10 +60,16 @@ class Portuguese(Romance):
         "mp": words("eles deles neles os todos ambos quais"),
         "fp": words("elas delas nelas as todas ambas quais"),
     }
-    prepositions = words("a com de em para por sobre do da dos das no na ao à")
+    prepositions = words(
+        "a com de em para por sem sobre do da dos das no na nos nas ao à aos às pelo pela"
+    )
+    reflexives = words("se me")
+    only_before_adjectives = words("tão")
 
     def mend(self, swap: Swap) -> Mended | None:
         before = swap.place.before
+        if swap.tag[:2] == "VP" and _HAS_A_SHORT_PARTICIPLE.fullmatch(swap.text):
+            return super().mend(swap) if swap.place.previous in _PERFECT else None
         # `a esta casa` has the preposition, which is spelled like the article.
         for index in (-2, -3):
             if len(before) >= -index and before[index] == "a" and swap.tag != swap.old_tags[0]:

@@ -35,7 +35,9 @@ class Romance(Grammar):
     """For each person whose subject is always written, the words that give it."""
     short_forms: ClassVar[dict[str, str]] = {}
     """Adjectives that change before a noun. "" is for one that we cannot be sure of."""
-    prepositions: frozenset[str]
+    only_before_nouns: frozenset[str] = frozenset()
+    only_before_adjectives: frozenset[str] = frozenset()
+    never_before_adjectives: frozenset[str] = frozenset()
 
     def __init__(self, pack: Pack) -> None:
         super().__init__(pack)
@@ -61,6 +63,8 @@ class Romance(Grammar):
                 return 20.0
             wanted = self._agreement(place, tag[0] == "N")
             return 1.0 if not wanted or own in wanted else _UNLIKELY
+        if tag[0] == "V" and tag != "Vinf" and self._columns(place.previous):
+            return 0.1  # An article, more often than a pronoun that looks like one.
         if tag[-2:] in self.subjects and not tag.startswith("Vimp2"):
             return 30.0 if self.subjects[tag[-2:]].intersection(near) else _UNLIKELY
         if tag.startswith("Vimp2"):
@@ -79,12 +83,12 @@ class Romance(Grammar):
     def mend(self, swap: Swap) -> Mended | None:
         place, text = swap.place, swap.text
         old, new = agreement(swap.old_tags[0]), agreement(swap.tag)
-        if " " in text and {text.split(" ")[-1], place.following} <= self.prepositions:
-            return None
-        if self._contracts(text.split(" ")[-1], place.following):
+        if not self._can_stand(swap):
             return None
         if swap.tag[0] == "A" and self._leads_a_noun(place, new):
             text = "" if " " in text else self.short_form(swap)
+        elif swap.tag[0] == "A" and self._of_kind(place.previous, "N"):
+            text = "" if swap.forms.get("Ams") in self.only_before_nouns else text
         before, mended = list(place.before), list[str]()
         next_word, next_tag = text, swap.tag
         # Each small word follows the sound of the next, and all follow the noun's gender.
@@ -96,15 +100,32 @@ class Romance(Grammar):
             parts = next_word.split(" ", size - 1)
             mended[:0] = parts + [""] * (size - len(parts))
             del before[-size:]
+            if not self.prepositions.isdisjoint(phrase.split(" ")):
+                before = before[:0]  # What comes before a preposition is no part of this phrase.
         if not text or (old != new and self._others_agree(before, place.after, old)):
             return None
         return mended, text
 
-    def _contracts(self, last: str, following: str) -> bool:
-        """Whether a phrase's last word would have to merge with, or change for, the next."""
-        return last in self.prepositions and (
-            following in self._rows or bool(last in self._rows and self.onset(following, ""))
-        )
+    def _can_stand(self, swap: Swap) -> bool:
+        (first, *rest), following = swap.text.split(" "), swap.place.following
+        if swap.tag == "R":
+            modifies = any(tag[0] in "AR" or tag[:2] == "VP" for tag in self.usual_tags(following))
+            if swap.text in (
+                self.never_before_adjectives if modifies else self.only_before_adjectives
+            ):
+                return False
+        if (last := rest[-1] if rest else first) in self.prepositions:
+            # It would have to merge with the next word, or change for it.
+            changes = last in self._rows and self.onset(following, "")
+            return not (changes or following in self._rows or following in self.prepositions)
+        if rest and swap.tag[0] == "A":
+            return (
+                first in self.prepositions or first in self.degrees or rest[0] in self.prepositions
+            )
+        if rest and swap.tag[0] == "V":
+            # Only a phrase's verb is inflected, so nothing after it may need to agree.
+            return swap.tag[:2] != "VP" and not self._of_kind(last, "AV")
+        return True
 
     def _small_word(self, before: Sequence[str]) -> str:
         return next((p for p in (" ".join(before[-2:]), *before[-1:]) if p in self._rows), "")
@@ -134,6 +155,8 @@ class Romance(Grammar):
             found = self._columns(previous) or self._of_kind(previous, "A")
             return found & self._of_kind(place.following, "A") or found
         if found := self._of_kind(previous, "N"):
+            if len(before) > 2 and before[-2] in self.prepositions:
+                return found | self._of_kind(before[-3], "N")  # `mot de passe robuste`
             return found & self._columns(before[-2] if len(before) > 1 else "") or found
         if previous in (",", self.word_for_or, "y", "e", "et", "i") and len(before) > 1:
             return self._of_kind(before[-2], "AV")

@@ -58,7 +58,10 @@ class Spanish(Romance):
         "primero": "primer",
         "tercero": "tercer",
     }
-    prepositions = words("a al con de del en para por sobre")
+    prepositions = words("a al con de del en para por sin sobre")
+    reflexives = words("se me nos")
+    only_before_nouns = words("mismo mucho otro poco")
+    only_before_adjectives, never_before_adjectives = words("muy tan"), words("mucho tanto")
 
     def onset(self, text: str, tag: str) -> int:
         return sounds(_STRESSED_A, text) if tag == "Nfs" else 0
