@@ -1,4 +1,4 @@
-"""`lsp-simplify evaluate`: our stages, or anyone's predictions, against a benchmark."""
+"""`lsp-simplify evaluate`: our stages, a paper's system or anyone's predictions, on a benchmark."""
 
 import argparse
 import json
@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from lsp_simplify.cli import systems
 from lsp_simplify.cli.options import add_settings, open_checker, settings_from
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.evaluation import predictions, report, rows
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=["table", "json"], default="table")
     add_settings(parser)
+    systems.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,13 +34,18 @@ def run(args: argparse.Namespace) -> int:
     gold = rows.read_rows(args.gold, task, answered=True)
     language = args.language if args.language in LANGUAGES else None
     settings = settings_from(args)
+    if args.predictions and args.system:
+        raise SimplifyError("give --predictions or --system, not both")
+    systems.check_options(args, task)
     if args.predictions:
         theirs = rows.read_rows(args.predictions, task)
         answers = predictions.from_file(gold, theirs, task, args.predictions, language)
     gold = [row for row in gold if row.is_in(language)]
     if not gold:
         raise SimplifyError(f"{args.gold} has no rows to score")
-    if not args.predictions:
+    if args.system:
+        answers = systems.predict(args, gold, task)
+    elif not args.predictions:
         with open_checker(settings, exact=True) as checker:
             answers = predictions.predict(checker, gold, substitutes=task == "ls")
             if task == "ls":

@@ -17,7 +17,7 @@ from lsp_simplify.words.detection import guess, prevailing
 from lsp_simplify.words.languages import LANGUAGES, lacking
 from lsp_simplify.words.tokens import sentences
 
-_MOST_SUBSTITUTES = 10
+MOST_SUBSTITUTES = 10
 
 
 class Answer(NamedTuple):
@@ -54,12 +54,16 @@ def locate(lexicon: Lexicon, context: str, target: str) -> Spot:
     return lexicon.spot(target, 0, len(target))
 
 
+def spots_of(rows: Sequence[Row], setting: str) -> list[Spot]:
+    return [
+        locate(load_lexicon(language), row.context, row.target)
+        for row, language in zip(rows, languages_of(rows, setting), strict=True)
+    ]
+
+
 def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[Answer]:
     ranker, level = checker.ranker, level_named(checker.settings.level)
-    cases = [
-        Case(locate(load_lexicon(language), row.context, row.target))
-        for row, language in zip(rows, languages_of(rows, checker.settings.language), strict=True)
-    ]
+    cases = [Case(spot) for spot in spots_of(rows, checker.settings.language)]
     checker.refine(cases, substitutes)
     if not substitutes:
         return [Answer(ranker.complexity(case.spot, case.evidence), []) for case in cases]
@@ -74,7 +78,7 @@ def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[An
             ]
             for group in (assessment.ranked, policy.offered(assessment, level))
         )
-        answers.append(Answer(assessment.complexity, ranked[:_MOST_SUBSTITUTES], offered))
+        answers.append(Answer(assessment.complexity, ranked[:MOST_SUBSTITUTES], offered))
     return answers
 
 
