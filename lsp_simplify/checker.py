@@ -13,7 +13,7 @@ from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
 from lsp_simplify.findings.marks import Case
 from lsp_simplify.findings.types import Explanation, Finding
-from lsp_simplify.prose.files import check_size, read_text
+from lsp_simplify.prose.files import read_text
 from lsp_simplify.ranking.ranker import Ranker, query_for
 from lsp_simplify.settings import Settings
 from lsp_simplify.stages.models import WORKERS, ModelStage, open_stage, silent
@@ -63,13 +63,16 @@ class Checker:
     def explain(self, text: str, offset: int, format: str = "markdown") -> Explanation | None:
         return self.documents([(text, format, self.settings)])[0].explain(offset)
 
-    def documents(self, texts: Sequence[tuple[str, str, Settings]]) -> list[Document]:
+    def documents(
+        self, texts: Sequence[tuple[str, str, Settings]], names: Sequence[str] = ()
+    ) -> list[Document]:
         """Takes (text, format, settings). A text's `stage` can only be earlier than ours."""
         documents, started = [], time.monotonic()
-        for text, format, settings in texts:
-            check_size(len(text), "the text")
+        for index, (text, format, settings) in enumerate(texts):
             documents.append(Document(self.ranker, settings, format))
             documents[-1].update(text)
+            if refusal := documents[-1].refusal:
+                raise refusal.naming(names[index]) if names else refusal
             if time.monotonic() - started > _QUIET_SECONDS and len(texts) > 1:
                 self._progress(f"Reading {len(texts):,} files", len(documents) / len(texts))
         for language in {each for document in documents for each in document.languages}:

@@ -3,10 +3,8 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-import rich.progress
-from rich.console import Console
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 from lsp_simplify.store.catalogue import Progress
 
@@ -16,6 +14,16 @@ _SECONDS_BETWEEN_LINES = 20
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yields the callback. Nothing is drawn until it is called, and a log gets plain lines."""
+    with ExitStack() as stack:
+        drawing = cache(lambda: stack.enter_context(_drawing()))  # Most runs never need rich.
+        yield lambda message, fraction: drawing()(message, fraction)
+
+
+@contextmanager
+def _drawing() -> Iterator[Progress]:
+    import rich.progress
+    from rich.console import Console
+
     console = Console(stderr=True)
     if not console.is_interactive:
         yield _lines()

@@ -69,11 +69,11 @@ def read_sources(args: argparse.Namespace) -> tuple[list[Source], bool]:
 
     for path, walked in files():
         name = args.stdin_name or path if path == "-" else path
-        if os.path.realpath(name) in seen or (walked and not format_of(name, comments=True)):
+        if walked and (not format_of(name, comments=True) or is_report(Path(path))):
             continue
-        if walked and is_report(Path(path)):
+        if (real := os.path.realpath(name)) in seen:
             continue
-        seen.add(os.path.realpath(name))
+        seen.add(real)
         resolved = resolver.resolve(name)
         if format := "markdown" if name == "-" else resolved.format(name):
             try:
@@ -99,7 +99,8 @@ def read_documents(sources: list[Source], exact: bool = False) -> list[Document]
         key=lambda each: (len(each.batch_stages), bool(each.stage)),
     )
     with open_checker(settings, exact) as checker:
-        return checker.documents([(each.text, each.format, each.settings) for each in sources])
+        texts = [(each.text, each.format, each.settings) for each in sources]
+        return checker.documents(texts, [each.path for each in sources])
 
 
 def _json_object(text: str) -> dict[str, object]:

@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
+from lsp_simplify import limits
 from lsp_simplify.findings import policy
 from lsp_simplify.findings.allowed import allowed
 from lsp_simplify.findings.marks import Case, Mark
@@ -28,7 +30,11 @@ class Document:
         self._allowed = allowed(frozenset(settings.allow))
         self.level = level_named(settings.level)
         self._reader = BlockReader(format_named(format))
-        self._text = ScannedText(self._reader, format, settings, self._least_marked)
+        # With a method here, a closed document would wait for the garbage collector.
+        least = partial(_least_marked, ranker, self.level)
+        self._text = ScannedText(self._reader, format, settings, least)
+        self.refusal: limits.OverLimit | None = None
+        """Which limit the text is over, if any. Then it has no findings."""
         self.uses: Counter[str] = Counter()
         """How often each word that may be hard is used, by lemma."""
         self.length = 0
@@ -57,7 +63,12 @@ class Document:
         return True
 
     def update(self, text: str) -> None:
-        for case, earlier in self._text.update(text):
+        try:
+            limits.check_size(text)
+            followers, self.refusal = self._text.update(text), None
+        except limits.OverLimit as refusal:
+            followers, self.refusal = self._text.update(""), refusal
+        for case, earlier in followers:
             if self._is_shortlisted(case):
                 case.follow(earlier, self.ranker)
         blocks = [block for _, block in self._text.blocks]
@@ -65,6 +76,10 @@ class Document:
         self._specialist = policy.is_specialist([term for block in blocks for term in block.terms])
         self.length = sum(block.words for block in blocks)
         self._other_spelling = sum(block.other_spelling for block in blocks) > 0
+        if self.uses.total() > limits.HARD_WORDS:
+            marks = ((at, mark) for at, block in self._text.blocks for mark in block.marks)
+            if sum(not self._excuse(*each) for each in marks) > limits.HARD_WORDS:
+                self.refusal = limits.OverLimit(limits.HARD_WORDS, "hard words; split it")
 
     def findings(self) -> list[Finding]:
         found = []
@@ -138,6 +153,7 @@ class Document:
 
     def words(self) -> Iterator[tuple[int, int, float]]:
         """The start, end and complexity of every word of prose, in order."""
+        plain: dict[object, float] = {}  # In lower case, a word scores the same in any sentence.
         for offset, block in self._text.blocks:
             for span, first, sentence, lexicon in block.places:
                 tokens = lexicon.tokenize(sentence)
@@ -145,11 +161,14 @@ class Document:
                     if not token.text[:1].isalpha() or OPAQUE in token.text:
                         continue
                     start, end = span.source_range(first + token.start, first + token.end)
+                    word = sentence[token.start : token.end]
                     if mark := block.mark_at(start):
-                        complexity = mark.case.verdict(self.ranker)[0].complexity
-                    else:
+                        complexity = self.ranker.complexity(mark.case.spot, mark.case.evidence)
+                    elif (complexity := plain.get((lexicon, word), -1)) < 0:
                         spot = lexicon.spot_of(sentence, tokens, index, index + 1)
                         complexity = self.ranker.complexity(spot, Evidence())
+                        if word == word.lower():
+                            plain[lexicon, word] = complexity
                     yield offset + start, offset + end, complexity
 
     def is_referred_to(self, finding: Finding) -> bool:
@@ -171,7 +190,7 @@ class Document:
                     yield case
 
     def _marks(self) -> Iterator[tuple[int, Block, Mark]]:
-        for offset, block in self._text.blocks:
+        for offset, block in () if self.refusal else self._text.blocks:
             for mark in block.marks:
                 # Most marks are soon known to be hopeless, and a keystroke visits them all.
                 if mark.case.shortlisted is False or self._excuse(offset, mark):
@@ -199,10 +218,6 @@ class Document:
         level = level or self.level
         return bool(case.rule) or policy.is_hard(case.spot, complexity, level, thresholds)
 
-    def _least_marked(self, language: str) -> float:
-        threshold = self.level.threshold(self.ranker.weights(language).levels)
-        return threshold - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN
-
     def _is_shortlisted(self, case: Case) -> bool:
         """Whether the lexicon's verdict leaves it any chance of a flag."""
         if case.shortlisted is None:
@@ -215,3 +230,7 @@ class Document:
                 or policy.is_promising(case.verdict(self.ranker)[0])
             )
         return case.shortlisted
+
+
+def _least_marked(ranker: Ranker, level: Level, language: str) -> float:
+    return level.threshold(ranker.weights(language).levels) - 2 * policy.SHORTLIST_COMPLEXITY_MARGIN

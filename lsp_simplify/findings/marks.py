@@ -1,5 +1,6 @@
 """A spot with its evidence so far, and its place in a block of the source."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -129,4 +130,6 @@ class Mark:
         start, end = self.span.source_range(offset + edit.start, offset + edit.end)
         if block[start:end].split() != self.case.spot.sentence[edit.start : edit.end].split():
             return None
+        if re.search(r"  [\r\n]", block[start:end]):
+            return None  # A line break in Markdown.
         return Edit(start - self.start, end - self.start, edit.text)

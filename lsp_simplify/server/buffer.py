@@ -25,6 +25,8 @@ class Buffer:
         self.lines = Lines(item.text, encoding)
         self.document = document
         self.findings: list[Finding] = []
+        self.is_behind = False
+        """Whether there are edits that `document` and `findings` have yet to take in."""
         self.status: object = None
         self.cursor = 0
         """Where the writer last typed, hovered or asked for fixes."""

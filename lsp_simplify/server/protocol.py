@@ -3,6 +3,7 @@
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
@@ -25,6 +26,32 @@ class Protocol(LanguageServerProtocol):
             types.TEXT_DOCUMENT_DID_CLOSE,
         ):
             del self.fm.builtin_features[method]
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls drops what it cannot read, which leaves a request waiting or a text out of step."""
+        if not (data.get("jsonrpc") and "method" in data):
+            return super().structure_message(data)
+        try:
+            if self._shutdown and "id" in data:
+                raise JsonRpcInvalidRequest("the server has been shut down")
+            return super().structure_message({"params": None, **data})
+        except JsonRpcException as error:
+            match data:
+                case {"id": request}:
+                    self._send_response(request, None, error.to_response_error())
+                    return None
+                case {"method": "textDocument/didChange", "params": {"textDocument": {"uri": uri}}}:
+                    # With an edit missing, a fix would land on the wrong words.
+                    text = f"lsp-simplify: an edit to {uri} could not be read. Open the file again."
+                    warning = types.ShowMessageParams(types.MessageType.Warning, text)
+                    self.notify(types.WINDOW_SHOW_MESSAGE, warning)
+                    closed = types.DidCloseTextDocumentParams(types.TextDocumentIdentifier(uri))
+                    return types.DidCloseTextDocumentNotification(closed)
+            raise
+
+    def handle_message(self, message: Any) -> None:
+        if message is not None:
+            super().handle_message(message)
 
     def publish(self, uri: str, version: int | None, diagnostics: list[dict[str, Any]]) -> None:
         """Takes plain JSON: on a long file, typed objects would cost more than the check itself."""

@@ -13,7 +13,6 @@ from lsp_simplify import __version__
 from lsp_simplify.config.word_lists import add_words
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.findings.document import Document
-from lsp_simplify.prose.files import check_size
 from lsp_simplify.ranking.ranker import Ranker
 from lsp_simplify.server.actions import ALLOW, REFINE, code_actions
 from lsp_simplify.server.buffer import SOURCE, Buffer
@@ -29,6 +28,8 @@ from lsp_simplify.words.languages import lacking
 
 MOST_DIAGNOSTICS = 5000
 _SECONDS_BETWEEN_LOOKS = 1
+# A text this long may take longer to check than a key to repeat, so it waits for a lull in edits.
+_LONG_TEXT, _LULL = 200_000, 0.002
 
 
 class Server:
@@ -173,11 +174,19 @@ class Server:
         self._wake(typing=False)
 
     def _change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if buffer := self._use(params.text_document.uri):
+        if buffer := self._use(params.text_document.uri, catch_up=False):
             buffer.change(params.content_changes)
             buffer.version = params.text_document.version
-            self._check(buffer)
+            if len(buffer.lines.text) < _LONG_TEXT:
+                self._check(buffer)
+            else:
+                buffer.is_behind = True
+                asyncio.get_running_loop().call_later(_LULL, self._catch_up, buffer, buffer.version)
             self._wake(typing=True)
+
+    def _catch_up(self, buffer: Buffer, version: int) -> None:
+        if buffer.is_behind and buffer.version == version and buffer in self._buffers.values():
+            self._check(buffer)
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._buffers.pop(params.text_document.uri, None)
@@ -213,9 +222,11 @@ class Server:
         for refiner in filter(Refiner.is_slow, self._refiners):
             refiner.wake()
 
-    def _use(self, uri: str) -> Buffer | None:
+    def _use(self, uri: str, catch_up: bool = True) -> Buffer | None:
         if buffer := self._buffers.pop(uri, None):
             self._buffers[uri] = buffer
+            if catch_up:
+                self._catch_up(buffer, buffer.version)
         return buffer
 
     def _wake(self, typing: bool) -> None:
@@ -226,19 +237,22 @@ class Server:
         send_status(self.lsp, self._buffers.values(), self._refiners)
 
     def _check(self, buffer: Buffer) -> None:
-        text = buffer.lines.text if buffer.format else ""
+        buffer.is_behind = False
+        buffer.findings = []  # Whatever goes wrong, no fix is made from another version's.
         try:
-            check_size(len(text), buffer.uri)
-        except SimplifyError as error:
+            buffer.document.update(buffer.lines.text if buffer.format else "")
+        except SimplifyError as error:  # A pack is damaged.
             self._notices.once(str(error))
-            text = ""
-        buffer.document.update(text)
+            buffer.document = self._document(buffer.document.settings, buffer.format)
+        if refusal := buffer.document.refusal:
+            self._notices.once(str(refusal.naming(buffer.uri)))
         for message in filter(None, map(lacking, buffer.document.languages)):
             self._notices.once(message)
         buffer.findings = buffer.document.findings()
         self._publish(buffer)
 
     def _publish_changes(self, buffer: Buffer) -> None:
+        self._catch_up(buffer, buffer.version)
         before, buffer.findings = buffer.findings, buffer.document.findings()
         if buffer.findings != before:
             self._publish(buffer)

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import spacy
-from spacy.symbols import NORM, ORTH
+from spacy.symbols import IDX, LENGTH, NORM, ORTH
 from spacy.tokenizer import Tokenizer as SpacyTokenizer
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 from spacy.vocab import Vocab
@@ -29,6 +30,8 @@ _NOT_PROSE = re.compile(
     r"|(?<!\S)(?:[(\"']?(?:--?|[#$%.:])\w|\S*?(?:[/\\_@=<>]|::|\w[.:(]\w|\w\(\)))\S*"
     r"|(?<=\w )[A-HJ-Z](?= [a-z])"  # A label, as in `vitamin A helps`, is no article.
 )
+# Every match of that has one of these, and most sentences have none.
+_SIGN_OF_CODE = re.compile(r"[\[{`/\\_@=<>]|[-#$%.:(]\w|::|\(\)| [A-HJ-Z] ")
 _COMPOUND = re.compile(r"[\w\u00ad\ufffc]+(?:[-‐‑][\w\u00ad\ufffc]+)+$")
 _MARK = r"(?<=[^\ufffc-])\ufffc+"  # What follows a word closely is mostly a footnote's mark.
 _FOLD = str.maketrans("’‐‑", "'--", "\u00ad\u200b\u2060")
@@ -69,6 +72,8 @@ class Tokenizer:
         self._rules = spacy.util.get_lang_class(language).Defaults
         self._elisions = [rf"(?i:{elisions})['’]"] if elisions else []
         self._spacy = self._fresh()
+        # It also lets all the uses of a word share one string.
+        self._spelled = lru_cache(maxsize=1 << 15)(self._spell)
         # The ends of contractions stand for whole words: `n't` is `not`. `'s` could be any.
         self._long_forms = {
             fold(part[ORTH]): part[NORM]
@@ -94,10 +99,16 @@ class Tokenizer:
         # spaCy remembers every string that it has seen.
         if len(self._spacy.vocab) > _MOST_STRINGS:
             self._spacy = self._fresh()
-        text = _NOT_PROSE.sub(lambda match: OPAQUE * len(match[0]), sentence)
-        places = self._spacy(text.encode(errors="replace").decode()).to_array(["IDX", "LENGTH"])
+        text = sentence
+        if _SIGN_OF_CODE.search(text):
+            text = _NOT_PROSE.sub(lambda match: OPAQUE * len(match[0]), text)
+        places = self._spacy(text.encode(errors="replace").decode()).to_array([IDX, LENGTH])
+        spelled, new = self._spelled, tuple.__new__  # `Token(...)` takes twice as long.
         return [
-            Token(self._long_forms.get(folded := fold(word), folded), start, start + length)
+            new(Token, (spelled(word), start, end))
             for start, length in places.tolist()
-            if not (word := text[start : start + length]).isspace()
+            if not (word := text[start : (end := start + length)]).isspace()
         ]
+
+    def _spell(self, word: str) -> str:
+        return self._long_forms.get(folded := fold(word), folded)
