@@ -12,6 +12,7 @@ import numpy as np
 from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.ranking.features import Floats
+from lsp_simplify.shipped import read_sealed, reading_shipped, seal
 
 # Below this a GGUF has a few hundred million weights at most, and is no judge of words.
 _LARGE_MODEL_BYTES = 600_000_000
@@ -50,13 +51,15 @@ def save_weights(
     listed = {mix: [part.round(5).tolist() for part in each] for mix, each in networks.items()}
     stored = {"levels": levels, "scorers": scorers, "networks": listed}
     (folder / "weights.json").write_text(json.dumps(stored) + "\n", "utf-8")
+    seal(folder / "weights.json")
 
 
 @cache
 def load_weights(language: str) -> Weights:
-    stored = json.loads((paths.ranker_dir(language) / "weights.json").read_text("utf-8"))
-    networks = {mix: Network(*map(np.array, parts)) for mix, parts in stored["networks"].items()}
-    return Weights(networks, stored["scorers"], stored["levels"][language])
+    with reading_shipped(path := paths.ranker_dir(language) / "weights.json"):
+        stored = read_sealed(path)
+        networks = {mix: Network(*map(np.array, each)) for mix, each in stored["networks"].items()}
+        return Weights(networks, stored["scorers"], stored["levels"][language])
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,17 @@ def load_calibration(gguf: Path) -> Calibrations:
                 return dict.fromkeys(("lexicon", "context", OTHER_LANGUAGES), VOTES_FIRST)
             path = paths.SHIPPED / "small" / "calibration.json"
         stored = json.loads(path.read_text("utf-8"))["after"]
-        found = {mix: Calibration(**stored[mix]) for mix in ("lexicon", "context")}
+        found = {mix: _calibration(stored[mix]) for mix in ("lexicon", "context")}
         other, default = stored.get(OTHER_LANGUAGES), VOTES_FIRST if large else MUTE
-        return found | {OTHER_LANGUAGES: Calibration(**other) if other else default}
+        return found | {OTHER_LANGUAGES: _calibration(other) if other else default}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SimplifyError(
             f"cannot read {path}; delete it, or run `lsp-simplify models calibrate`"
         ) from error
+
+
+def _calibration(stored: dict[str, list[float]]) -> Calibration:
+    for name, weights in asdict(MUTE).items():
+        if np.shape(stored[name]) != np.shape(weights) or not np.isfinite(stored[name]).all():
+            raise ValueError(name)
+    return Calibration(**stored)

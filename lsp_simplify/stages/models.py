@@ -15,6 +15,7 @@ from lsp_simplify.ranking.weights import (
     load_calibration,
 )
 from lsp_simplify.settings import Settings
+from lsp_simplify.shipped import reading_shipped
 from lsp_simplify.stages import cache
 from lsp_simplify.stages.evidence import Query
 from lsp_simplify.stages.faults import Cancelled, Setback
@@ -149,8 +150,8 @@ def open_stage(name: str, settings: Settings) -> ModelStage:
     """Takes one of `WORKERS`. No process starts until an answer is missing from the cache."""
     if name != "llm":
         language = min(WORKERS[name][1])
-        head = paths.ranker_dir(language) / paths.HEAD_FILE
-        identity = catalogue.MODELS[name].source.repo, zlib.crc32(head.read_bytes())
+        with reading_shipped(head := paths.ranker_dir(language) / paths.HEAD_FILE):
+            identity = catalogue.MODELS[name].source.repo, zlib.crc32(head.read_bytes())
         return ModelStage(name, ["context", language], identity, batch=16)
     if settings.endpoint:
         return _endpoint_stage(settings.endpoint, settings)

@@ -19,6 +19,7 @@ from lsp_simplify import paths
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.imports import without_torch
 from lsp_simplify.llm.chat import Answer, Question
+from lsp_simplify.shipped import reading_shipped
 from lsp_simplify.stages.evidence import LlmEvidence, Query
 from lsp_simplify.stages.faults import Cancelled, Setback
 from lsp_simplify.stages.process import CANCEL
@@ -46,7 +47,8 @@ def _context(language: str, threads: int, progress: catalogue.Progress) -> Answe
 
             folder = pull(model, progress)
         encoder = open_encoder(folder, language, threads)
-    head = np.load(paths.ranker_dir(language) / paths.HEAD_FILE)
+    with reading_shipped(path := paths.ranker_dir(language) / paths.HEAD_FILE):
+        head = np.load(path)
     return lambda queries: encoder.answer(queries, head)
 
 

@@ -1,6 +1,5 @@
 """Reading a language pack. Its tables are memory-mapped, so opening one costs next to nothing."""
 
-import json
 import re
 import zlib
 from functools import cache, cached_property, lru_cache
@@ -11,7 +10,7 @@ import marisa_trie
 import numpy as np
 
 from lsp_simplify import paths
-from lsp_simplify.errors import SimplifyError
+from lsp_simplify.shipped import read_sealed, reading_shipped, seal
 from lsp_simplify.words import layout
 
 # Below this a word is easy at every reader level.
@@ -96,8 +95,9 @@ class Candidate(NamedTuple):
 class Pack:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
-            self.about: dict[str, Any] = json.loads((folder / "pack.json").read_text("utf-8"))
+        with reading_shipped(folder):
+            # A damaged table would give wrong words, and a damaged trie would crash the process.
+            self.about = read_sealed(*_files(folder))
             if self.about["format"] != layout.FORMAT:
                 raise ValueError(f"format {self.about['format']}")
             self._trie = marisa_trie.Trie().mmap(str(folder / "words.marisa"))
@@ -105,11 +105,7 @@ class Pack:
                 name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
                 for name in layout.TABLES
             }
-        except (OSError, ValueError, KeyError, RuntimeError, EOFError) as error:
-            raise SimplifyError(
-                f"the pack in {folder} is damaged ({error}); install lsp-simplify again"
-            ) from error
-        self._tags: list[str] = self.about["tags"]
+            self._tags: list[str] = self.about["tags"]
         self.word = lru_cache(maxsize=1 << 15)(self._word)
         self.entry = lru_cache(maxsize=1 << 14)(self._entry)
 
@@ -199,6 +195,16 @@ class Pack:
         start, end = self._tables[table][part][index : index + 2].tolist()
         rows: list[Any] = self._tables[part][start:end].tolist()
         return rows
+
+
+def seal_pack(folder: Path) -> None:
+    """The last step of a build. From then on, a pack that has changed at all does not open."""
+    seal(*_files(folder))
+
+
+def _files(folder: Path) -> tuple[Path, list[Path]]:
+    names = "words.marisa", "tagger.json", *(f"{table}.npy" for table in layout.TABLES)
+    return folder / "pack.json", [folder / name for name in names]
 
 
 @cache

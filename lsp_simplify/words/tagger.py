@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 
+from lsp_simplify.shipped import reading_shipped
 from lsp_simplify.words.pack import Pack, Reading
 
 _COMMON_ZIPF = 5.3
@@ -48,7 +49,8 @@ def clues(words: Sequence[str], index: int, pack: Pack) -> list[str]:
 class Tagger:
     def __init__(self, pack: Pack) -> None:
         path, self._coarse = pack.folder / "tagger.json", pack.about.get("coarse_tagger", False)
-        self._weights: dict[str, dict[str, float]] = json.loads(path.read_text("utf-8"))
+        with reading_shipped(path):
+            self._weights: dict[str, dict[str, float]] = json.loads(path.read_text("utf-8"))
 
     def weigh(self, readings: Sequence[Reading], seen: Sequence[str]) -> list[float]:
         """The probability of each reading."""
