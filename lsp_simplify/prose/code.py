@@ -22,6 +22,8 @@ _OPENER = re.compile(
     r"#|/[/*]|--|\{-|\[\[|=begin|`|\"\"\"|'''|^(?:[^\"\n]*\"[^\"\n]*\")*+[^\"\n]*+\"", re.M
 )
 _OPEN_HEREDOC = re.compile(r"<<[-~]?['\"]?([A-Z_]{2,})\b(?!.*^\s*\1\b)", re.DOTALL | re.MULTILINE)
+# The lexers for C and its kin backtrack without end over a long gap.
+_LONG_GAP = re.compile(r"([ \t]{80})[ \t]+")
 _NOT_COMMENTS = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
 _QUOTES = ('"""', "'''")
 _BLOCK_OPENER = re.compile(r"/\*[*!]?|\{-\|?|--\[=*\[|=begin")
@@ -60,6 +62,7 @@ def _comments(lexer: Lexer, block: str) -> tuple[list[tuple[int, int]], bool]:
     last_opener = max((opener.end() for opener in _OPENER.finditer(block)), default=-1)
     # Some lexers know only one line end.
     source = block.replace("\r\n", " \n") + _PROBE
+    source = _LONG_GAP.sub(lambda gap: gap[1].ljust(len(gap[0]), ";"), source)
     for start, kind, text in lexer.get_tokens_unprocessed(source) if last_opener >= 0 else ():
         is_comment = (kind in Comment and kind not in _NOT_COMMENTS) or kind in String.Doc
         if start > last_opener and not is_comment and kind not in String:

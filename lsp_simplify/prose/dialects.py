@@ -29,18 +29,22 @@ _LINE_START = re.compile(
     r"|(?P<fence>:{3,})[ \t]*\{(?P<directive>[\w:-]+)\}[^\r\n]*"
     r"|(?P<maths>\$\$|\\begin\{\w+\*?\})"
     r"|:{3,}[^\r\n]*|(?:!!!|\?\?\?\+?|===) [\w\"][^\r\n]*|:[\w-]+:(?=\s)[^\r\n]*|\([\w:.-]+\)="
-    r"|(?:import\s+(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{"
+    r"|(?:import\s++(?:[^\n]*?\bfrom\s+)?['\"]|import\s+\{"
     r"|export\s+(?:const|let|default|function|\{)"
     rf"|\+[-=]{{3,}}[-=+:]*\+){_PARAGRAPH}"  # A fix in a grid table would put it out of line.
 )
 _IN_LINE = (
-    r"(?P<comment>\{/\*.*?\*/\})"
-    r"|(?P<code>\{(?:%-?|\{[<%])\s*(?P<name>highlight|raw|comment|code)\b)"
+    r"(?P<code>\{(?:%-?|\{[<%])\s*(?P<name>highlight|raw|comment|code)\b)"
     r"|\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
     r"|(?<=\\)\(.{0,500}?\\\)|(?<=\\)\[\s.{0,2000}?\\\]"
 )
-_MARKDOWN = re.compile(rf"{_IN_LINE}|(?=<[A-Z]){_JSX}", re.DOTALL)
-_MDX = re.compile(rf"{_IN_LINE}|{_JSX}|{_BRACES}|(?P<open>\{{/\*.*)", re.DOTALL)
+# Here an open comment is only text, so the search for its end stops where the next one starts.
+_MARKDOWN = re.compile(
+    rf"(?P<comment>\{{/\*(?:(?!\{{/\*).)*?\*/\}})|{_IN_LINE}|(?=<[A-Z]){_JSX}", re.DOTALL
+)
+_MDX = re.compile(
+    rf"(?P<comment>\{{/\*.*?\*/\}})|{_IN_LINE}|{_JSX}|{_BRACES}|(?P<open>\{{/\*.*)", re.DOTALL
+)
 _MAY_START = re.compile(r"[{<]|(?<=\\)[(\[]")
 
 

@@ -27,7 +27,8 @@ _CODE_CLASS = re.compile(r"(?:^|\s)(?:notranslate|math|katex|mermaid)(?:\s|$)")
 _LABEL_CLASS = re.compile(r"\b(?:gui\w+|menuselection|uicontrol)\b")
 # Entities; then template tags and MathJax, which a page's source often holds.
 _IN_TEXT = re.compile(
-    r"(&#?\w{1,32};)|\{\{[^{}]*\}\}|\{%[^%]*%\}|\$\$[^$]*\$\$|\\[(\[](?:[^\\]|\\[^()\[\]])*\\[)\]]"
+    r"(&#?\w{1,32};)|\{\{[^{}]*\}\}|\{%[^%]*%\}|\$\$[^$]*\$\$"
+    r"|(?<!\\)\\[(\[](?:[^\\]|\\[^()\[\]])*\\[)\]]"
 )
 
 

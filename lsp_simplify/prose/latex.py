@@ -18,7 +18,8 @@ _TOKEN = re.compile(
     r"|(?P<opaque>\\(?:verb\*?|lstinline(?:\[[^\]]*\])?|mintinline\{\w+\}|url|path)"
     r"(?P<bar>[^\w\s{\[*])[^\n]*?(?P=bar)|\\url\{[^}]*\}"
     rf"|\$\${_IN_PARAGRAPH}*?\$\$|\${_IN_PARAGRAPH}+?\$"
-    rf"|\\\({_IN_PARAGRAPH}{{0,2000}}?\\\)|\\\[{_IN_PARAGRAPH}{{0,5000}}?\\\])"
+    rf"|\\\((?:(?!\\\(){_IN_PARAGRAPH}){{0,2000}}?\\\)"
+    rf"|\\\[(?:(?!\\\[){_IN_PARAGRAPH}){{0,5000}}?\\\])"
     r"|\\(?P<command>[A-Za-z@]+)\*?|\\.|[{}~]|``?|''",
     re.DOTALL,
 )
@@ -28,6 +29,7 @@ _BRACKET = re.compile(rf"\\.|(?<=\s)%[^\n]*|[{{}}\]]|{_BLANK_LINE}", re.DOTALL)
 _ARGUMENT = re.compile(r"[ \t]*(?:%[^\n]*)?(?:\r?\n[ \t]*)?\{|\[|<[\d,+-]+>")
 _PARAMETERS = re.compile(r"(?:\s*\\[A-Za-z@]+)?[^{\n]{0,80}(?=\{)")
 _WORDS = re.compile(r"[^\W\d_]{2}[,.;:]?\s+[^\W\d_]")
+_DEEPEST = 16  # Each level reads all that is inside it once more.
 
 _HEADINGS = re.compile(r"part|chapter|(?:sub)*(?:section|paragraph)|(?:sub|frame)?title")
 _ASIDES = {"footnote", "footnotetext", "caption", "marginpar", "thanks"}
@@ -162,7 +164,8 @@ class _Reader:
         while self._source.startswith(("{", "["), at):
             end = self._group_end(at + 1)
             inside = self._source[at:end]
-            if inside[0] == "{" and _WORDS.search(inside) and "=" not in inside.partition("$")[0]:
+            may_enter = inside[0] == "{" and len(self._groups) < _DEEPEST
+            if may_enter and _WORDS.search(inside) and "=" not in inside.partition("$")[0]:
                 self._builder.add(" ", at)
                 self._groups.append(_Group(self._builder.label, False, True))
                 return at + 1

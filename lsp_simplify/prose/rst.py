@@ -24,6 +24,8 @@ _TABLE = re.compile(
 # It never returns from 100 levels of indentation, and takes the square of a run of blank lines.
 _TOO_DEEP = re.compile(r"(?<![^\r\n])(?:[^\S\r\n]{80}|(?=[^\S\r\n]*\t)[^\S\r\n]{10})[^\r\n]*")
 _LONG_GAP = re.compile(r"(?<=\n)(?:[^\S\n]*+\n){20,}+")
+# It looks for an address at each word of a run with no spaces, such as an embedded image.
+_LONG_RUN = re.compile(r"(?<!\S)(\S{20})(\S{960,})(?=\S{20})")
 _TEXT = {"paragraph", "title", "term", "line", "attribution"}
 _CONTAINERS = {"document", "section", "body", "list_item", "definition", "field_body", "ERROR"}
 _CONTAINERS |= {"bullet_list", "enumerated_list", "definition_list", "field_list", "line_block"}
@@ -56,6 +58,7 @@ def parse(block: str, depth: int = 0) -> Parsed:
     # One byte for each character, so that the parser's offsets are ours.
     plain = blank_out(_TOO_DEEP, blank_out(_TABLE, _NOT_ASCII.sub(_stand_in, block)))
     plain = _LONG_GAP.sub(lambda gap: "\n".rjust(len(gap[0])), plain)
+    plain = _LONG_RUN.sub(lambda run: run[1] + "x" * len(run[2]), plain)
     stack = [(Parser(_LANGUAGE).parse(plain.encode() + b"\n").root_node, False)]
     while stack:
         node, builder.quoted = stack.pop()

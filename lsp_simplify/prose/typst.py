@@ -31,7 +31,7 @@ _MARKUP = re.compile(
     r"|(?P<bold>(?<![^\W_])\*|\*(?![^\W_]))|[\[\]~\n]",
     re.DOTALL | re.MULTILINE,
 )
-_CODE = re.compile(rf"{_STRING}|{_EVERYWHERE}|[\[\](){{}};\n]", re.DOTALL)
+_CODE = re.compile(rf"{_STRING}|{_EVERYWHERE}|\\\$|[\[\](){{}};\n]", re.DOTALL)
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _MORE_CALLS = re.compile(r"(?:\.[^\W\d][\w-]*(?=[(\[]))?[(\[]")
 _INLINE = {"emph", "strong", "link", "text", "underline", "highlight", "smallcaps", "strike", "box"}
