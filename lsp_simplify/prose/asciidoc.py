@@ -87,7 +87,8 @@ class _Reader:
             self._heading(start + title.end(), end)
             self._style = self._style if line[0] == "." else ""
         elif not self._in and self._is_underlined(index):
-            self._heading(start, end)
+            # It is a title only while it is as long as its underline, so a fix would break it.
+            self._finish()
             self._style = ""
             return index + 1
         else:
