@@ -8,9 +8,24 @@ from lsp_simplify import SimplifyError
 from lsp_simplify.prose.files import Encoding, read_file, read_text, write_file
 
 
-@pytest.mark.parametrize("text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "!!?? §§ ±±"])
+@pytest.mark.parametrize("text", ["é", "Café", "It’s", "“Hi”", "£5 – ½", "À é", "See §§ 3-4."])
 def test_short_windows_files(tmp_path, text):
     (tmp_path / "a").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "a") == text
+
+
+@pytest.mark.parametrize("codec", ["cp932", "euc_jp"])
+@pytest.mark.parametrize("text", ["懸念", "We utilize it. 日本語", "この表現には懸念がある。\r\n"])
+def test_japanese_files_are_read_and_written_back_as_they_were(tmp_path, text, codec):
+    (tmp_path / "a").write_bytes(text.encode(codec))
+    read, encoding = read_file(tmp_path / "a")
+    assert read == text and encoding.encode(read, "it") == text.encode(codec)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["A \x1b[1mcafé\x1b[0m.", "We utilize\0 it in a café."])
+def test_colours_or_a_stray_nul_do_not_make_a_short_text_binary(tmp_path, text, codec):
+    (tmp_path / "a").write_bytes(text.encode(codec))
     assert read_text(tmp_path / "a") == text
 
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from lsp_simplify import paths
@@ -19,14 +20,9 @@ def read_words(path: Path) -> list[str]:
 
 def add_words(path: Path, words: Iterable[str]) -> None:
     """Puts those that are new at the end, and leaves every byte before them as it was."""
-    from filelock import FileLock
-
-    # The lock is kept out of the project, where it would show up as an untracked file.
-    lock = paths.cache_dir() / "locks" / f"{zlib.crc32(bytes(path.resolve())):08x}"
     try:
-        for folder in (lock.parent, path.parent):
-            folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock, timeout=_SECONDS_TO_WAIT):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(path):
             text, encoding = read_file(path) if path.exists() else ("", Encoding())
             known = {word.casefold() for word in _words(text)}
             new = [word for word in dict.fromkeys(words) if word.casefold() not in known]
@@ -36,6 +32,20 @@ def add_words(path: Path, words: Iterable[str]) -> None:
                 write_file(path, text + end.join(new) + end, encoding)
     except OSError as error:
         raise SimplifyError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _locked(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock, Timeout
+
+    # The lock is kept out of the project, where it would show up as an untracked file.
+    lock = paths.cache_dir() / "locks" / f"{zlib.crc32(bytes(path.resolve())):08x}"
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(lock).acquire(_SECONDS_TO_WAIT)
+    except Timeout:
+        raise
+    except OSError:  # A read-only home folder is no reason to refuse a project's word.
+        return nullcontext()
 
 
 def _words(text: str) -> list[str]:
