@@ -13,6 +13,7 @@ CASES = [
     ("latex", "", "\\a{b c "),
     ("latex", "", "\\["),
     ("html", "", "\\\\("),
+    ("html", "&#", "1"),  # This one raised ValueError.
     ("org", "", "src_a["),
     ("typst", "#let ", "\\$"),
     ("c", "word", "\t"),

@@ -25,6 +25,7 @@ _WHOLE_PAGE = {"html", "body"}
 _VOID = {"br", "hr", "img", "input", "link", "meta", "wbr"}
 _CODE_CLASS = re.compile(r"(?:^|\s)(?:notranslate|math|katex|mermaid)(?:\s|$)")
 _LABEL_CLASS = re.compile(r"\b(?:gui\w+|menuselection|uicontrol)\b")
+_HUGE_ENTITY = re.compile(r"&#(?=[0-9]{100})")  # Python refuses to convert so long a number.
 # Entities; then template tags and MathJax, which a page's source often holds.
 _IN_TEXT = re.compile(
     r"(&#?\w{1,32};)|\{\{[^{}]*\}\}|\{%[^%]*%\}|\$\$[^$]*\$\$"
@@ -59,7 +60,7 @@ class HtmlReader(HTMLParser):
         self._at, self._end = start, end
         with suppress(AssertionError):  # Its answer to a half-typed `<![`.
             # Without the space it would hold back text that ends like the start of an entity.
-            self.feed(self._builder.source[start:end] + " ")
+            self.feed(_HUGE_ENTITY.sub("&?", self._builder.source[start:end]) + " ")
         return not (self.rawdata or self._outer_languages or self._open.keys() & {"code", "quoted"})
 
     def updatepos(self, i: int, j: int) -> int:
