@@ -39,6 +39,7 @@ class Document:
         """How often each word that may be hard is used, by lemma."""
         self.length = 0
         self._other_spelling = self._specialist = False
+        self._shortlist: list[tuple[int, Block, Mark]] | None = None
 
     @property
     def language(self) -> str:
@@ -60,9 +61,11 @@ class Document:
         if replace(settings, allow=self.settings.allow) != self.settings:
             return False
         self.settings, self._allowed = settings, allowed(frozenset(settings.allow))
+        self._shortlist = None
         return True
 
     def update(self, text: str) -> None:
+        self._shortlist = None
         try:
             limits.check_size(text)
             followers, self.refusal = self._text.update(text), None
@@ -189,14 +192,19 @@ class Document:
                 if self._is_hard(case, assessment.complexity) and self._is_shortlisted(case):
                     yield case
 
-    def _marks(self) -> Iterator[tuple[int, Block, Mark]]:
-        for offset, block in () if self.refusal else self._text.blocks:
-            for mark in block.marks:
-                # Most marks are soon known to be hopeless, and a keystroke visits them all.
-                if mark.case.shortlisted is False or self._excuse(offset, mark):
-                    continue
-                if self._is_shortlisted(mark.case):
-                    yield offset, block, mark
+    def _marks(self) -> list[tuple[int, Block, Mark]]:
+        """Those that may earn a flag. The models' answers never change which they are."""
+        if self._shortlist is None:
+            self._shortlist = [
+                (offset, block, mark)
+                for offset, block in (() if self.refusal else self._text.blocks)
+                for mark in block.marks
+                # Many are soon known to be hopeless, and a keystroke visits them all.
+                if mark.case.shortlisted is not False
+                and not self._excuse(offset, mark)
+                and self._is_shortlisted(mark.case)
+            ]
+        return self._shortlist
 
     def _excuse(self, offset: int, mark: Mark) -> str:
         """Why a mark is not flagged, however hard its word is; empty if nothing excuses it."""
