@@ -59,7 +59,7 @@ def test_the_embedding_baseline(predict, small_model):
     assert predict(rows, *few, task="lcp") == [["0.0000"], ["1.0000"]]
 
 
-def test_the_masks_words_in_each_order(predict, small_model):
+def test_the_masks_words_in_each_order(predict, small_model, own_cache):
     long = "So <mask> </s> " + "and on " * 130 + "she wants to purchase a new car.\tpurchase\n"
     likeliest, far_in = predict(CAR + long, "masked-lm", *ROBERTA)
     assert "buy" in likeliest[:2] and "buy" in far_in and "purchase" not in likeliest

@@ -27,6 +27,11 @@ class Member(NamedTuple):
     def languages(self) -> list[str]:
         return [self.language] if self.language else list(LANGUAGES)
 
+    @property
+    def version(self) -> list[int]:
+        """Changes when a folder's files do."""
+        return sorted(file.stat().st_mtime_ns for file in Path(self.name).glob("*"))
+
 
 ENCODERS = (
     Member(MODELS["context"].source.repo, "en"),

@@ -56,8 +56,7 @@ def _sample(job: Job, language: str, count: int, held_out: bool) -> list[Lesson]
 @contextmanager
 def folder_for(job: Job, member: Member, *recipe: object) -> Iterator[Path]:
     """Holds the sole right to the cache's folder for this encoder, taught in just this way."""
-    files = sorted(file.stat().st_mtime_ns for file in Path(member.name).glob("*"))
-    folder = paths.cache_dir() / "systems" / cache.key(member, files, recipe).hex()
+    folder = paths.cache_dir() / "systems" / cache.key(member, member.version, recipe).hex()
     with exclusive(folder.parent, folder.name, job.progress):
         folder.mkdir(exist_ok=True)
         try:

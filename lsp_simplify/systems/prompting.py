@@ -13,10 +13,10 @@ from lsp_simplify.evaluation.predictions import MOST_SUBSTITUTES, Answer
 from lsp_simplify.llm import prompt
 from lsp_simplify.llm.chat import Chat, Messages, inert
 from lsp_simplify.settings import Settings
-from lsp_simplify.stages import cache as answers
 from lsp_simplify.stages.lexicon import Spot
 from lsp_simplify.store import catalogue
 from lsp_simplify.systems.job import Candidates, Job, by_frequency, merged
+from lsp_simplify.systems.remembered import remembered
 from lsp_simplify.training.rows import RatedRow, read_rated
 from lsp_simplify.words.languages import LANGUAGES
 
@@ -40,20 +40,14 @@ def prompting(job: Job) -> list[Answer]:
 
 
 def prompted(job: Job, llm: Settings) -> Candidates:
-    """Each answer is kept as it arrives, as an endpoint may charge for it or cut a run short."""
     chat, name, identity = _open(llm)
-    store = answers.Cache(paths.cache_dir() / "answers.sqlite")
+
+    def ask(request: Messages) -> list[str] | None:
+        [reply] = chat.chat(request, temperature=0, max_tokens=_REPLY_TOKENS)
+        return listed(reply) if reply else None
+
     requests = [_messages(spot, job.shots) for spot in job.spots]
-    keys = [answers.key("prompting", identity, request) for request in requests]
-    known = store.get(keys)
-    for done, (key, request) in enumerate(zip(keys, requests, strict=True)):
-        if key not in known:
-            job.progress(f"Asking {name}", done / len(keys))
-            [reply] = chat.chat(request, temperature=0, max_tokens=_REPLY_TOKENS)
-            known[key] = listed(reply)
-            if reply:
-                store.put({key: known[key]})
-    return [known[key] for key in keys]
+    return remembered(name, ("prompting", identity), requests, ask, job.progress)
 
 
 def listed(reply: str) -> list[str]:
