@@ -103,7 +103,10 @@ def test_predict_adds_to_each_row(context_model):
 def test_doctor_says_what_to_do_next(offline):
     result = run("doctor", env=offline)
     assert result.returncode == 0
-    assert "ready: English" in result.stdout and "models pull context" in result.stdout
+    assert (
+        "ready: Catalan, German, English" in result.stdout
+        and "models pull context" in result.stdout
+    )
 
 
 def test_doctor_tries_the_models(context_model, small_model):

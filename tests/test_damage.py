@@ -98,7 +98,7 @@ def test_a_calibration_with_wrong_numbers_is_refused(tmp_path, score):
         load_calibration(gguf)
 
 
-@pytest.mark.parametrize("name", ["model.bin", "head.safetensors", "config.json"])
+@pytest.mark.parametrize("name", ["model.bin", "head.safetensors", "config.json", "tokenizer.json"])
 def test_with_a_truncated_context_model_the_lexicon_answers(context_model, offline, name):
     (folder := Path(offline["LSP_SIMPLIFY_HOME"], "models", "context")).mkdir(parents=True)
     for file in context_model.iterdir():

@@ -58,6 +58,20 @@ def test_terms_do_not_count_as_hard_words(monkeypatch):
     assert len(check("The data is mutable. " * 50 + f"{WORDY} " * 10, stage="lexicon")) == 10
 
 
+def notes(format, depth):
+    if format == "rst":
+        return "".join(f"{' ' * n}.. note::\n\n" for n in range(depth)) + " " * depth + WORDY
+    return "".join(f"{'`' * (depth + 3 - n)}{{note}}\n" for n in range(depth)) + WORDY
+
+
+@pytest.mark.parametrize(("format", "name"), [("rst", "deep.rst"), ("markdown", "deep.md")])
+def test_notes_within_notes_are_read_up_to_a_depth(tmp_path, format, name):
+    [finding] = check(notes(format, limits.DEPTH), format, stage="lexicon")
+    assert finding.word == "utilize"
+    (file := tmp_path / name).write_text(notes(format, 4 * limits.DEPTH))
+    assert_refused(capped_check(file), f"{file} is over the limit of 50 levels of nested markup")
+
+
 def test_markup_that_is_read_in_one_pass_may_nest_to_any_depth(tmp_path):
     nests = {
         "list.md": ("- ", ""),

@@ -8,7 +8,6 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
@@ -34,7 +33,7 @@ class MaskedModel(ABC):
             self._start, self._end, self._mask = self._pieces("<s></s><mask>")
             self._tokenizer.encode_special_tokens = True  # A `<mask>` in a document is only text.
             self._prepare(folder)
-        except (OSError, RuntimeError, ValueError, EOFError, SafetensorError) as error:
+        except Exception as error:  # The tokenizer raises nothing more exact.
             raise SimplifyError(
                 f"The context model is damaged. Run `lsp-simplify models remove {folder.name}`, "
                 "and it will be downloaded again."

@@ -61,20 +61,32 @@ def spots_of(rows: Sequence[Row], setting: str) -> list[Spot]:
     ]
 
 
+def _narrowed(spot: Spot) -> Spot:
+    """A target may come with an ending or an article. The editor would mark the word inside it."""
+    if spot.readings or not spot.lexicon.grammar.cautious:
+        return spot
+    scanned = spot.lexicon.scan(spot.sentence, 0).spots
+    inside = [each for each in scanned if spot.start <= each.start and each.end <= spot.end]
+    return max(inside, key=lambda each: (bool(each.grade), each.word.complexity), default=spot)
+
+
 def predict(checker: Checker, rows: Sequence[Row], substitutes: bool) -> list[Answer]:
     ranker, level = checker.ranker, level_named(checker.settings.level)
-    cases = [Case(spot) for spot in spots_of(rows, checker.settings.language)]
+    targets = spots_of(rows, checker.settings.language)
+    cases = [Case(_narrowed(spot)) for spot in targets]
     checker.refine(cases, substitutes)
     if not substitutes:
         return [Answer(ranker.complexity(case.spot, case.evidence), []) for case in cases]
     answers = []
-    for row, case in zip(rows, cases, strict=True):
-        (assessment, _), lexicon = case.verdict(ranker), case.spot.lexicon
-        other_spelling = lexicon.scan(row.context, 1).other_spelling > 0
+    for row, target, case in zip(rows, targets, cases, strict=True):
+        (assessment, _), spot = case.verdict(ranker), case.spot
+        other_spelling = spot.lexicon.scan(row.context, 1).other_spelling > 0
+        before = spot.sentence[target.start : spot.start].lower()
+        after = spot.sentence[spot.end : target.end]
         ranked, offered = (
             [
-                fixes.spelled(lexicon, each.option.word.text, each.option.tag, other_spelling)
-                for each in group
+                before + fixes.spelled(spot.lexicon, o.word.text, o.tag, other_spelling) + after
+                for o, _ in group
             ]
             for group in (assessment.ranked, policy.offered(assessment, level))
         )

@@ -1,5 +1,7 @@
 """The evidence for a substitute, and the sense that a word is used in, in words."""
 
+from functools import lru_cache
+
 from lsp_simplify.ranking.features import SAMPLES
 from lsp_simplify.ranking.ranker import Assessment
 from lsp_simplify.stages.evidence import Evidence
@@ -50,6 +52,7 @@ def definition(spot: Spot, assessment: Assessment) -> str:
     return definitions[max(range(len(definitions)), key=support)] if definitions else ""
 
 
+@lru_cache(maxsize=4096)  # A report asks about the same definitions again and again.
 def _content_words(lexicon: Lexicon, text: str) -> set[str]:
     words = (lexicon.pack.word(token.text) for token in lexicon.tokenize(text))
     return {word.text for word in words if word and word.zipf < 5.3}

@@ -35,10 +35,10 @@ _CASES = {
     for word in listed.split()
 }
 _PRONOUN = re.compile(r"er|es|sie|ihn|ihm|(?:ihr|sein|dies|welch)(?:e[mnrs]?)?|dessen|deren")
-_PERFECT = words(
-    "habe hast hat haben habt hatte hatten hätte hätten bin ist sind war waren sei seien wäre "
-    "sein wird werden wurde wurden worden werde"
+_HAVE_OR_BECOME = words(
+    "habe hast hat haben habt hatte hatten hätte hätten wird werden wurde wurden worden werde"
 )
+_PERFECT = _HAVE_OR_BECOME | words("bin ist sind war waren sei seien wäre sein")
 _MODALS = words(
     "kann können konnte konnten könnte könnten muss müssen musste mussten soll sollen sollte "
     "sollten will wollen wollte wollten darf dürfen möchte möchten wird werden würde würden lässt"
@@ -93,9 +93,11 @@ class German(Grammar):
             return 0.0 if place.lower else 1.0 if _cell(tag) in self._cells(place) else _UNLIKELY
         if place.capital:
             return 0.0
-        if tag[0] != "V" or tag.startswith("VPe"):
+        if tag != "A" and (tag[0] != "V" or tag.startswith("VPe")):
             return 1.0
         clause, last = _clause(place), self._ends_its_clause(place)
+        if tag == "A":  # After these it is a participle, if it can be one.
+            return _UNLIKELY if last and _HAVE_OR_BECOME.intersection(clause) else 1.0
         if tag == "VP":
             return 20.0 if last and _PERFECT.intersection(clause) else 0.1
         if tag == "Vinf":

@@ -21,15 +21,17 @@ _FOLLOWED_BY = {
     "Astem": words("です でしょう"),
     "Aend": words("。 と が から し けど けれど ね よ 」 ） ! ?") | {""},
 }
-_VERBAL = words("する し さ せ すれ すべき す でき 出来 出来る いたし いたす ください な 的")
+_AFTER_A_NOUN = words("の が を に と だ で です")
+_VERBAL = words("する し さ せ すれ すべき す でき 出来 出来る いたし いたす ください られ な 的")
 
 
 class Japanese(Grammar):
     word_for_or = "、"
 
     def tokenizer(self) -> Callable[[str], list[Token]]:
-        self._sudachi = Dictionary().tokenizer(fields={"pos"})
-        self._proper = Dictionary().pos_matcher([("名詞", "固有名詞")])
+        dictionary = Dictionary()
+        self._sudachi = dictionary.tokenizer(fields={"pos"})
+        self._proper = dictionary.pos_matcher([("名詞", "固有名詞")])
         return self._tokens
 
     def _tokens(self, sentence: str) -> list[Token]:
@@ -70,6 +72,7 @@ class Japanese(Grammar):
             or (tag == "Vnai" and following in ("ず", "ぬ") and swap.text.endswith("し"))
             # `困難である` has no counterpart with an adjective in い.
             or (swap.text.endswith("くて") and following[:1] in "あはもしなご")
+            or (tag in ("R", "X") and following in _AFTER_A_NOUN)
             or (tag == "Aattr" and following in _FOLLOWED_BY["Aend"])
         )
         return None if joined or wrong else ([], swap.text)

@@ -2,9 +2,8 @@
 
 import re
 
+from lsp_simplify.limits import check_depth
 from lsp_simplify.prose.builder import SpanBuilder
-
-_DEEPEST = 8
 
 
 def paired(mark: str, group: str = "") -> str:
@@ -22,10 +21,11 @@ def read_inline(
     A group `text…` is prose (`text_note`, a footnote, in a span of its own), `label…` is a label,
     `comment…` is a comment, `drop…` takes up no room, and `cell…` ends the span.
     """
+    check_depth(depth)
     for match in markup.finditer(builder.source, start, end):
         builder.copy(start, match.start())
         start, group = match.end(), match.lastgroup or ""
-        if group.startswith(("text", "label")) and depth < _DEEPEST:
+        if group.startswith(("text", "label")):
             outer = builder.label
             if group == "text_note":
                 builder.finish()

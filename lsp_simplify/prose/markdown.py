@@ -6,6 +6,7 @@ from typing import Any
 
 import pyromark
 
+from lsp_simplify.limits import check_depth
 from lsp_simplify.prose import dialects
 from lsp_simplify.prose.builder import Parsed, SpanBuilder, excerpt
 from lsp_simplify.prose.html import COMMENT, HtmlReader
@@ -32,10 +33,10 @@ _OPTIONS = (
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 # In the other kinds of link the visible text is also the address, so a fix would break it.
 _FREE_LINKS = ("Inline", "Reference", "ReferenceUnknown")
-_DEEPEST = 8
 
 
 def parse(block: str, mdx: bool = False, depth: int = 0) -> Parsed:
+    check_depth(depth)
     return _Reader(block, mdx, depth).read()
 
 
@@ -146,9 +147,8 @@ class _Reader:
         self._after_admonition = bool(dialects.ADMONITION.match(self._source, start))
 
     def _embed(self, pieces: list[tuple[str, int]]) -> None:
-        if self._depth < _DEEPEST:
-            inner = excerpt(piece for piece in pieces if piece[1] < len(self._builder.source))
-            self._builder.embed(inner, parse_excerpt(inner.text, self._mdx, self._depth + 1))
+        inner = excerpt(piece for piece in pieces if piece[1] < len(self._builder.source))
+        self._builder.embed(inner, parse_excerpt(inner.text, self._mdx, self._depth + 1))
 
     def _html_block(self, start: int, end: int) -> None:
         # In MDX the lines after a tag are Markdown still, and may be fenced code.

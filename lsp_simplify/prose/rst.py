@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_rst
 from tree_sitter import Language, Node, Parser
 
+from lsp_simplify.limits import check_depth
 from lsp_simplify.prose.builder import Parsed, SpanBuilder, dedented
 from lsp_simplify.prose.dialects import PROSE_DIRECTIVES
 from lsp_simplify.prose.directives import IGNORE, line_around
@@ -13,7 +14,6 @@ from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.prose.syntax import Insertion, Syntax, blank_out, lines
 
 _LANGUAGE = Language(tree_sitter_rst.language())
-_DEEPEST = 8
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 # The grammar takes tables for paragraphs. A fix would put their columns out of line.
 _TABLE = re.compile(
@@ -53,6 +53,7 @@ _ADORNMENT = re.compile(r"([^\w\s])\1+")
 
 
 def parse(block: str, depth: int = 0) -> Parsed:
+    check_depth(depth)
     builder = SpanBuilder(block)
     whole = not any(table["open"] is not None for table in _TABLE.finditer(block))
     # One byte for each character, so that the parser's offsets are ours.
@@ -67,7 +68,7 @@ def parse(block: str, depth: int = 0) -> Parsed:
             _read_text(builder, node)
         elif kind == "comment":
             builder.comment(start, start + len(block[start:end].rstrip()))
-        elif kind == "directive" and depth < _DEEPEST:
+        elif kind == "directive":
             _read_directive(builder, start, end, depth)
         elif kind in _CONTAINERS or kind == "block_quote":
             quoted = builder.quoted or kind == "block_quote"

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from lsp_simplify import paths
+from lsp_simplify.shipped import reading_shipped
 
 ANY = "*"
 """Stands for the best of a word's substitutes, whichever that was."""
@@ -13,7 +14,8 @@ class Tallies:
     """Reads rows of `ensure V<TAB>*:5/6,make sure:3/6`: the V is its tags' first letter."""
 
     def __init__(self, path: Path) -> None:
-        self._rows = dict(line.split("\t") for line in path.read_text("utf-8").splitlines())
+        with reading_shipped(path):
+            self._rows = dict(line.split("\t") for line in path.read_text("utf-8").splitlines())
 
     def of(self, lemma: str, tag: str) -> dict[str, tuple[int, int]]:
         """For each substitute's lemma: how often it was right, and how often it was judged."""

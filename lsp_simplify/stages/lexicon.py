@@ -117,15 +117,15 @@ class Lexicon:
     def _readings(self, word: Word, place: Place) -> tuple[Reading, ...]:
         """Likeliest first, each with its probability here."""
         readings = [
-            each._replace(prior=each.prior * weight)
-            for each in word.readings
-            if (weight := self.grammar.weight(each.tag, place))
+            Reading(entry, tag, prior * weight)
+            for entry, tag, prior in word.readings
+            if (weight := self.grammar.weight(tag, place))
         ]
         if len(readings) < 2:
-            return tuple(each._replace(prior=1.0) for each in readings)
+            return tuple(Reading(each.entry, each.tag, 1.0) for each in readings)
         seen = clues([*place.before, word.text, *place.after], len(place.before), self.pack)
         weights = self._tagger.weigh(readings, seen)
-        weighed = (r._replace(prior=p) for r, p in zip(readings, weights, strict=True))
+        weighed = (Reading(r.entry, r.tag, p) for r, p in zip(readings, weights, strict=True))
         return tuple(sorted(weighed, key=lambda reading: -reading.prior))
 
     def _spot(self, sentence: str, tokens: list[Token], first: int, end: int, word: Word) -> Spot:
@@ -174,13 +174,17 @@ class Lexicon:
         return longest
 
     def _is_fixed(self, tokens: list[Token], first: int, end: int) -> bool:
-        return any(
-            word.flags & layout.FIXED_EXPRESSION
-            for start in range(max(first - 3, 0), first + 1)
-            for stop in range(end, min(max(start + 4, end + 1), len(tokens)) + 1)
-            if (start, stop) != (first, end)
-            and (word := self.pack.phrase([token.text for token in tokens[start:stop]]))
-        )
+        for start in range(max(first - 3, 0), first + 1):
+            text = tokens[start].text
+            for index in range(start + 1, min(max(start + 4, end + 1), len(tokens))):
+                if not self.pack.begins(text + " "):
+                    break
+                text += " " + tokens[index].text
+                if index + 1 >= end and (start, index + 1) != (first, end):
+                    word = self.pack.phrase(text)
+                    if word and word.flags & layout.FIXED_EXPRESSION:
+                        return True
+        return False
 
 
 def _is_mention(spot: Spot) -> bool:

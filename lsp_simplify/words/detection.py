@@ -14,9 +14,9 @@ from lsp_simplify.words.languages import code_of
 from lsp_simplify.words.pack import load_pack
 
 _SAMPLE = 400  # Characters.
-_PLAIN = str.maketrans({OPAQUE: " ", "’": "'"})
 # A few words that could be anything are read as English. In characters, times their probability.
 _ENGLISH_HEAD_START = 4.0
+_LISTED = 8  # Languages, for each paragraph.
 _FEW_WORDS = 12
 _LEAST_CHANCE, _LEAST_ODDS = 0.5, 30
 # The characters that it takes to overrule a language that was detected, and one that was given.
@@ -38,11 +38,12 @@ class Guess(NamedTuple):
 
 
 def guess(text: str) -> Guess:
-    sample = " ".join(text[:_SAMPLE].translate(_PLAIN).split()).encode(errors="replace").decode()
-    found = _detector().detect(sample, k=3)
+    words = text[:_SAMPLE].replace(OPAQUE, " ").replace("’", "'").split()
+    sample = " ".join(words).encode(errors="replace").decode()
+    found = _detector().detect(sample, k=_LISTED)
     chances = {code_of(each["lang"]): float(each["score"]) for each in found}
     # The detector leaves out what it thinks next to impossible.
-    chances |= {"": 0.0} if len(chances) < 3 else {}
+    chances |= {"": 0.0} if len(chances) < _LISTED else {}
     if chances.get("en", 0) < _LEAST_CHANCE and _is_short_and_english(sample):
         chances = {"en": 1.0, "": 0.0}
     return Guess(chances, next(iter(chances)), len(sample) + max(len(text) - _SAMPLE, 0))
@@ -58,6 +59,9 @@ def prevailing(guesses: Iterable[Guess]) -> str:
 def _is_short_and_english(sample: str) -> bool:
     """In a few words, the Latin roots of hard English mislead the detector."""
     words = set(re.findall(r"[^\W\d_]+", sample.lower()))
+    foreign = {word for word in words if max(word) > "\u024f"}  # In another script.
+    if 3 * sum(map(len, foreign)) < sum(map(len, words - foreign)):
+        words -= foreign
     if not 0 < len(words) <= _FEW_WORDS:
         return False
     found = map(load_pack("en").word, words)

@@ -19,6 +19,8 @@ PLAIN_COMPLEXITY = 0.26
 _CLEAR_GAIN = 0.025
 _GAIN_PER_LETTER = 0.012
 _LEAST_KNOWN_SHARE = 0.6
+_ELIDED_COMPLEXITY = 0.12
+LONGEST_COUNTED = 14  # Letters.
 
 
 class Reading(NamedTuple):
@@ -107,6 +109,8 @@ class Pack:
             }
             self._tags: list[str] = self.about["tags"]
         self.word = lru_cache(maxsize=1 << 15)(self._word)
+        self.begins = lru_cache(maxsize=1 << 14)(self._begins)
+        self.definitions = lru_cache(maxsize=1 << 10)(self._definitions)
         self.entry = lru_cache(maxsize=1 << 14)(self._entry)
 
     def _word(self, text: str) -> Word | None:
@@ -121,33 +125,31 @@ class Pack:
         zipf /= layout.ZIPF_SCALE
         return Word(text, zipf, complexity / 255, layout.CEFR[cefr], flags, readings)
 
-    def phrase(self, words: list[str]) -> Word | None:
+    def phrase(self, text: str) -> Word | None:
         """Like `word`, but the many misses do not crowd its cache."""
-        text = " ".join(words)
         return self.word(text) if text in self._trie else None
 
     def guess(self, text: str) -> Word:
         """For what the pack lacks. It goes by its parts, if those are known, and is rare if not."""
-        parts = re.split("[- ]", text)
-        if len(parts) > 1:
-            complexity = phrase_complexity(
-                [(self.word(part) or self.guess(part)).complexity for part in parts]
-            )
-        elif self.about.get("joins_words") and (scores := self._joined(text)):
-            complexity = phrase_complexity(scores)
-        else:
-            complexity = self.about["complexity_by_zipf"][1][0]
+        if len(parts := re.split("[- ]|(?<=')(?=.)", text)) > 1:
+            scores = [(self.word(part) or self.guess(part)).complexity for part in parts]
+            return Word(text, 0.0, phrase_complexity(scores), "", 0, ())
+        constant, per_letter = self.about["unknown"]
+        complexity = constant + per_letter * min(len(text), LONGEST_COUNTED)
+        if text.endswith("'"):
+            complexity = _ELIDED_COMPLEXITY  # An elided article or pronoun.
+        elif self.about.get("joins_words") and (scores := self._ends(text)):
+            # However plain its parts, a word too rare for the pack is not an easy one.
+            complexity = (max(scores) + complexity) / 2
         return Word(text, 0.0, complexity, "", 0, ())
 
-    def _joined(self, text: str) -> list[float]:
+    def _ends(self, text: str) -> list[float]:
         """The scores of the known words at each end: a compound's parts, or a stem and ending."""
         first = max(self._trie.prefixes(text), key=len, default="")
         last = next((text[i:] for i in range(len(first), len(text)) if text[i:] in self._trie), "")
         if len(first + last) < _LEAST_KNOWN_SHARE * len(text) or len(first) < len(text) // 4:
             return []
-        known = [word.complexity for part in (first, last) if (word := self.word(part))]
-        # However plain its parts, a word too rare for the pack is not an easy one.
-        return [(max(known) + self.about["complexity_by_zipf"][1][0]) / 2] if known else []
+        return [word.complexity for part in (first, last) if (word := self.word(part))]
 
     def _entry(self, index: int) -> Entry:
         lemma, grade, *_ = self._tables["entries"].item(index)
@@ -163,7 +165,7 @@ class Pack:
             for other, prior, similarity, *rest in self._rows("entries", entry, "candidates")
         ]
 
-    def definitions(self, entry: int) -> list[str]:
+    def _definitions(self, entry: int) -> list[str]:
         """One for each sense, commonest first."""
         definitions = []
         for (gloss,) in self._rows("entries", entry, "senses"):
@@ -181,7 +183,7 @@ class Pack:
         order = np.argsort(~self._tables["words"]["zipf"][:-1], kind="stable")[:count]
         return [self._trie.restore_key(index) for index in order.tolist()]
 
-    def begins(self, text: str) -> bool:
+    def _begins(self, text: str) -> bool:
         """Whether any word or phrase starts so."""
         return next(self._trie.iterkeys(text), None) is not None
 

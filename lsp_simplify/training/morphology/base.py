@@ -73,8 +73,7 @@ class Morphology:
         return bool(self._spelling and self._spelling.fullmatch(text))
 
     def _inflect(self, lemma: str, pos: str, gender: str) -> Forms:
-        linked = self._linker(lemma) if pos != "v" else []
-        return {pos.upper(): [lemma], f"{pos.upper()}L": linked}
+        return {pos.upper(): [lemma], f"{pos.upper()}L": self._linker(lemma)}
 
     @cached_property
     def _spelling(self) -> re.Pattern[str] | None:

@@ -23,7 +23,7 @@ from lsp_simplify.training.pack.wordnet_lexicon import WordnetLexicon
 from lsp_simplify.training.pack.writer import write_pack
 from lsp_simplify.training.prose import folder_sentences
 from lsp_simplify.training.rows import read_rated
-from lsp_simplify.words.pack import Pack
+from lsp_simplify.words.pack import Pack, seal_pack
 
 
 def train(recipe_path: Path, data: Path, progress: Progress) -> Path:
@@ -68,6 +68,7 @@ def build(sources: Sources, folder: Path, progress: Progress) -> None:
     write_pack(folder, lexicon, priors, scores, ranked)
     weights = json.dumps(fit_tagger(Pack(folder)), separators=(",", ":"), ensure_ascii=False)
     (folder / "tagger.json").write_text(weights, "utf-8")
+    seal_pack(folder)
 
 
 def _from_wordnet(sources: Sources, progress: Progress) -> _Learned:

@@ -1,6 +1,7 @@
 """Complexity where no readers have rated it: carried from English, and model-labelled."""
 
 import math
+from statistics import linear_regression
 
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -12,12 +13,11 @@ from lsp_simplify.training.pack.inflected_lexicon import InflectedLexicon
 from lsp_simplify.training.pack.lexicon import Lemma, Priors
 from lsp_simplify.training.pack.vectors import Vectors
 from lsp_simplify.training.rows import read_rated
-from lsp_simplify.words.pack import Word, load_pack
+from lsp_simplify.words.pack import LONGEST_COUNTED, Word, load_pack
 from lsp_simplify.words.tokens import fold
 
 # The labels are a model's, and the English scores go back to people, so neither decides alone.
 _CARRIED_SHARE = 0.4
-_UNKNOWN_QUANTILE = 0.8
 
 
 def english_words(count: int) -> list[Word]:
@@ -47,12 +47,15 @@ class CarriedScores(Scores):
         embedded = [index for index, lemma in enumerate(lemmas) if lemma.pos]
         meaning[embedded] = vectors.of([lemmas[index].text for index in embedded])
         counted = _counted(lexicon, lemmas)
-        known = np.array([lexicon.difficulty.get(lemma, np.nan) for lemma in lemmas])
+        # The words with no substitutes are rated apart, from 1 to 9.
+        others = {word: (n + 1) / 2 for word, n in lexicon.sources.labelled_difficulty().items()}
+        known = np.array([lexicon.difficulty.get(m) or others.get(m.text, np.nan) for m in lemmas])
         guess = guess_all(np.hstack([counted, meaning * 3]), known, np.arange(len(lemmas)))
         rated = np.column_stack([guess, np.where(np.isnan(known), guess, known), np.isnan(known)])
 
         form_zipf = np.array([lexicon.zipf(word) for word in words])
-        zipf = (form_zipf + 2 * np.array([lemma.zipf for lemma in usual])) / 3
+        written, spoken = np.array([(m.zipf, lexicon.spoken_zipf(m)) for m in lemmas])[own].T
+        zipf = (form_zipf + written + spoken) / 3
         carried = _carried(english, vectors, zipf, meaning, lemmas, own)
         features = scale(np.column_stack([counted[own], rated[own], form_zipf, carried]))
         row = {word: index for index, word in enumerate(words)}
@@ -65,8 +68,19 @@ class CarriedScores(Scores):
         mean, spread = english_scale()
         scores = (mean + spread * mixed / mixed[chosen].std()).clip(0.02, 1)
         super().__init__(lexicon, words, scores)
-        rare = scores[form_zipf <= np.quantile(form_zipf, 1 - _UNKNOWN_QUANTILE)]
-        self.by_zipf[1][0] = round(float(rare.mean()), 3)
+        as_score = np.polynomial.Polynomial.fit(ratings, scores[chosen], 1)
+        missing = [(r.word, as_score(r.score)) for r in rows if fold(r.word) not in row]
+        self.unknown = _by_length(missing, self.unknown[0])
+
+
+def _by_length(missing: list[tuple[str, float]], rare: float) -> tuple[float, float]:
+    """Fitted to the rated words that the pack lacks. With few of them, they score as rare ones."""
+    points = [
+        (min(len(word), LONGEST_COUNTED), score) for word, score in missing if " " not in word
+    ]
+    points += [(length, rare) for length in range(4, LONGEST_COUNTED)]
+    slope, constant = linear_regression(*zip(*points, strict=True))
+    return round(float(constant), 3), round(float(slope), 4)
 
 
 def english_scale() -> tuple[float, float]:
@@ -78,15 +92,15 @@ def english_scale() -> tuple[float, float]:
 
 
 def _counted(lexicon: InflectedLexicon, lemmas: list[Lemma]) -> Floats:
-    frequencies, levels = lexicon.frequencies, lexicon.sources.word_levels()
+    levels = lexicon.sources.word_levels()
     rows = []
     for lemma, pieces in zip(lemmas, lexicon.pieces.measure([m.text for m in lemmas]), strict=True):
-        family = frequencies.counted([lemma.text, *(each[0] for each in lemma.forms.values())])
-        spoken = sum(frequencies.subtitles.get(form, 0) for form in family)
+        family = lexicon.family(lemma)
         level = min((levels[form] for form in family if form in levels), default=2)
-        counts = map(math.log1p, (spoken, lexicon.offered[lemma], len(lemma.senses)))
+        counts = map(math.log1p, (lexicon.offered[lemma], len(lemma.senses)))
         kinds = (lemma.pos == each for each in ("n", "v", "x", ""))
-        rows.append([lemma.zipf, len(lemma.text), *pieces, level, *counts, *kinds])
+        zipfs = lemma.zipf, lexicon.spoken_zipf(lemma)
+        rows.append([*zipfs, len(lemma.text), *pieces, level, bool(lemma.grade), *counts, *kinds])
     result: Floats = scale(np.array(rows, float)).astype(np.float32)
     return result
 

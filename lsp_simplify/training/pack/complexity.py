@@ -18,7 +18,7 @@ from lsp_simplify.training.pack.lexicon import Lexicon, Priors, usual_reading
 from lsp_simplify.training.pack.vectors import Vectors
 from lsp_simplify.training.pack.wordnet_lexicon import WordnetLexicon
 from lsp_simplify.words import layout
-from lsp_simplify.words.pack import phrase_complexity
+from lsp_simplify.words.pack import LONGEST_COUNTED, phrase_complexity
 
 Floats = NDArray[np.floating]
 _TRUST = {"n": 0.9, "x": 0.0}
@@ -31,13 +31,13 @@ class Scores:
         self._main, self._scores = lexicon.main, scores
         self._row = {word: row for row, word in enumerate(words)}
         bands = np.array([round(lexicon.zipf(word)) for word in words])
-        zipfs = np.unique(bands).tolist()
-        self.by_zipf = zipfs, [round(float(scores[bands == z].mean()), 3) for z in zipfs]
+        self.unknown = round(float(scores[bands == bands.min()].mean()), 3), 0.0
+        """For a word that the pack lacks: a constant, and what each letter adds."""
 
     def complexity(self, text: str) -> float:
         words = self._main(text).split(" ")
         rows = [self._row.get(word) for word in words]
-        unknown = self.by_zipf[1][0]
+        unknown = self.unknown[0] + self.unknown[1] * min(len(text), LONGEST_COUNTED)
         return phrase_complexity([unknown if r is None else float(self._scores[r]) for r in rows])
 
     def cefr(self, text: str) -> tuple[int, bool]:

@@ -44,11 +44,18 @@ class Pieces:
 class Frequencies:
     def __init__(self, sources: Sources, pieces: Pieces) -> None:
         recipe = sources.recipe["frequency"]
-        self.subtitles = sources.subtitle_counts()
+        if "spoken" in recipe:
+            counts = {word: each[0] for word, each in sources.spoken_counts().items()}
+            del counts["[TOTAL]"]
+        else:
+            counts = sources.subtitle_counts()
+        total = sum(counts.values())
+        self.spoken = {word: count / total for word, count in counts.items()}
+        self.least_spoken = min(self.spoken.values())
         self._endings = re.compile(recipe.get("counted_without", "(?!)"))
         if script := recipe.get("script"):  # For a language that wordfreq lacks.
-            total, written = sum(self.subtitles.values()), pieces.shares(script)
-            spoken = {w: n / total for w, n in self.subtitles.items() if re.match(f"[{script}]", w)}
+            written = pieces.shares(script)
+            spoken = {w: share for w, share in self.spoken.items() if re.match(f"[{script}]", w)}
             self.shares = {w: (spoken.get(w, 0) + written.get(w, 0)) / 2 for w in spoken | written}
         else:
             self.shares = wordfreq.get_frequency_dict(sources.recipe["language"])

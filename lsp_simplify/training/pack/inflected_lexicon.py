@@ -17,7 +17,8 @@ from lsp_simplify.words.tokens import fold
 _PLAIN = re.compile(r"[^\W\d_](?:[^\W\d_]|[-· \u200d\u0d80-\u0dff])*")
 # To save room, forms with these tags are kept only where the word list has seen them.
 _SELDOM_WRITTEN = re.compile(r"[12][sp]|\+|subjimpf|subjfut|inf3|^A[CS]|^VPe")
-_FINITE = re.compile("[123][sp]|Vger|Vzu")
+# These are kept unseen only for a common substitute.
+_LESS_WRITTEN = re.compile("fut|cond|subj|Vzu")
 
 
 class InflectedLexicon(Lexicon):
@@ -31,10 +32,14 @@ class InflectedLexicon(Lexicon):
         self.zipf = cache(self._zipf)
         self.difficulty: dict[Lemma, int] = {}
         self.offered: Counter[Lemma] = Counter()
+        known = [each for key in sorted(self.morphology.lemmas()) if (each := self._inflected(key))]
+        # A plural that the list gives as a substitute would be taken for a lemma, of any gender.
+        nouns = [each for each in known if each.pos == "n"]
+        self._plurals = {form[0] for each in nouns for form in each.forms.values()}
+        self._plurals -= {each.text for each in nouns}
         self._add_labelled()
-        for key in sorted(self.morphology.lemmas() - self.lemmas.keys()):
-            if (lemma := self._inflected(key)) and lemma.zipf >= self._limits["lemma"]:
-                self.lemmas[key] = lemma
+        for lemma in (each for each in known if each.zipf >= self._limits["lemma"]):
+            self.lemmas.setdefault((lemma.text, lemma.pos), lemma)
         senses = thesauri.synonyms(sources)
         for lemma in self.lemmas.values():
             self._add_senses(lemma, senses.get(lemma.text, []))
@@ -59,6 +64,14 @@ class InflectedLexicon(Lexicon):
     def outline(self, word: str) -> str:
         return re.sub(r"(.)\1", r"\1", re.sub("[\u0300-\u036f]", "", _decomposed(word)))
 
+    def family(self, lemma: Lemma) -> list[str]:
+        return self.frequencies.counted([lemma.text, *(each[0] for each in lemma.forms.values())])
+
+    def spoken_zipf(self, lemma: Lemma) -> float:
+        """Speech tells better than print what people know. Its list is short, though."""
+        heard = sum(self.frequencies.spoken.get(form, 0) for form in self.family(lemma))
+        return zipf_of(heard) or min(lemma.zipf, zipf_of(self.frequencies.least_spoken))
+
     def _zipf(self, text: str) -> float:
         return self._by_lemma.get(text) or zipf_of(self.frequencies.share(text))
 
@@ -73,6 +86,8 @@ class InflectedLexicon(Lexicon):
         if " " in text and text != text.lower():
             return None
         key = fold(text), pos
+        if pos == "n" and not gender and key[0] in self._plurals:
+            return self.lemmas.get(key)
         if key not in self.lemmas and (lemma := self._inflected(key, gender)):
             self.lemmas[key] = lemma
         return self.lemmas.get(key)
@@ -122,7 +137,7 @@ class InflectedLexicon(Lexicon):
             return zipf >= self._limits["form"]
         if _SELDOM_WRITTEN.search(tag):
             return zipf >= self._limits["seldom_written"]
-        return bool(zipf or self.offered[lemma] > 1 or not _FINITE.search(tag))
+        return bool(zipf or self.offered[lemma] > 1 or not _LESS_WRITTEN.search(tag))
 
 
 def _decomposed(word: str) -> str:

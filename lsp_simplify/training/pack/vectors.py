@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsp_simplify import paths
-from lsp_simplify.store.catalogue import Progress
+from lsp_simplify.llm.labse import find_labse
+from lsp_simplify.store.catalogue import MODELS, Progress
 
 _BATCH = 8192
 
@@ -28,7 +29,8 @@ class Vectors:
         import torch
         from sentence_transformers import SentenceTransformer
 
-        encoder = SentenceTransformer(model, model_kwargs={"dtype": torch.bfloat16})
+        pulled = find_labse() if model == MODELS["labse"].source.repo else None
+        encoder = SentenceTransformer(str(pulled or model), model_kwargs={"dtype": torch.bfloat16})
         for start in range(0, len(missing), _BATCH):
             progress("Embedding words", start / len(missing))
             batch = missing[start : start + _BATCH]

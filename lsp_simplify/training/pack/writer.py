@@ -83,7 +83,7 @@ def write_pack(
         "format": layout.FORMAT,
         "language": lexicon.recipe["language"],
         "tags": lexicon.tags,
-        "complexity_by_zipf": scores.by_zipf,
+        "unknown": scores.unknown,
         **lexicon.recipe.get("about", {}),
     }
     (folder / "pack.json").write_text(json.dumps(about) + "\n", "utf-8")
