@@ -25,8 +25,8 @@ with Checker(Settings(level=args.level, stage=args.stage)) as checker:
         flags += [(text, finding) for finding in checker.check_file(path)]
 
 for text, finding in random.Random(0).sample(flags, min(args.draw, len(flags))):
-    before, after = text[: finding.start][-110:], text[finding.end :][:80]
-    line = f"{before}[{finding.word} → {finding.suggestions[0]}]{after}"
+    before, after = text[: finding.start][-130:], text[finding.end :][:110]
+    line = f"{before}[{finding.word}]{after} | {finding.substitutes[0].title}"
     print(" ".join(line.split()))
 print(f"{1000 * len(flags) / words:.1f} flags in 1,000 words ({len(flags)} in {words:,})")
 commonest = Counter(finding.word.lower() for _, finding in flags).most_common(40)

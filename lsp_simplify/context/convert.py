@@ -23,7 +23,8 @@ def convert(source: Path, target: Path) -> None:
     with safe_open(source / "model.safetensors", "np") as weights:
         _write_encoder(weights.get_tensor, config, pieces, target)
         _write_head(weights.get_tensor, pieces, target)
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    name = "sentencepiece.bpe.model" if config["model_type"] == "xlm-roberta" else "tokenizer.json"
+    shutil.copyfile(source / name, target / name)
 
 
 def _write_encoder(tensor: Any, config: dict[str, Any], pieces: list[str], target: Path) -> None:

@@ -7,6 +7,7 @@ Each word takes two passes. `The climb was ___.` says what is grammatical and na
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from lsp_simplify.context.model import (
     LONGEST_TARGET,
@@ -23,11 +24,17 @@ _WINDOW = 16  # Pieces on each side of the word.
 
 class EnglishEncoder(MaskedModel):
     def _prepare(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
+        self._start, self._end, self._mask = self._pieces("<s></s><mask>")
+        self._tokenizer.encode_special_tokens = True  # A `<mask>` in a document is only text.
         self._or = self._pieces(" or")
         self._vectors = self._head.pop("vectors").astype(np.float32)
         self._centre = self._vectors.mean(0)
         self._row = {piece: row for row, piece in enumerate(self._head["pieces"].tolist())}
         self._words = [str(self._tokenizer.id_to_token(piece))[1:] for piece in self._row]
+
+    def _pieces(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _states(self, query: Query) -> list[Floats]:
         text = query.sentence[query.start : query.end]

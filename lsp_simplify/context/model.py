@@ -9,7 +9,6 @@ import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
 from lsp_simplify.errors import SimplifyError
 from lsp_simplify.stages.evidence import ContextEvidence, Query
@@ -28,10 +27,7 @@ class MaskedModel(ABC):
             self._model = ctranslate2.Encoder(
                 str(folder), compute_type="auto", inter_threads=threads, intra_threads=1
             )
-            self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
             self._head = load_file(folder / "head.safetensors")
-            self._start, self._end, self._mask = self._pieces("<s></s><mask>")
-            self._tokenizer.encode_special_tokens = True  # A `<mask>` in a document is only text.
             self._prepare(folder)
         except Exception as error:  # The tokenizer raises nothing more exact.
             raise SimplifyError(
@@ -85,9 +81,6 @@ class MaskedModel(ABC):
         x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-5)
         result: Floats = x * head["layer_norm.weight"] + head["layer_norm.bias"]
         return result.reshape(states.shape)
-
-    def _pieces(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 def logits_of(masks: Floats, vectors: Floats, bias: Floats) -> tuple[Floats, Floats]:

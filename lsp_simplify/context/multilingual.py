@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sentencepiece import SentencePieceProcessor
 
 from lsp_simplify.context.model import (
     LONGEST_TARGET,
@@ -23,6 +24,7 @@ from lsp_simplify.stages.evidence import ContextEvidence, Query
 from lsp_simplify.words.pack import load_pack
 
 _WINDOW = 12
+_UNKNOWN = 3
 _COMMON_WORDS = 20_000
 # Where the masks of the `or` passes are among a query's, by their number. The plain pass's is 0.
 _MASKS = {1: [1], 2: [2, 3], 3: [4, 5, 6]}
@@ -41,10 +43,27 @@ class _Vocabulary(NamedTuple):
 
 class MultilingualEncoder(MaskedModel):
     def _prepare(self, folder: Path) -> None:
-        # Mapped, as one language uses a small part of it.
-        self._vectors = np.load(folder / "vectors.npy", mmap_mode="r")
+        # The `tokenizers` library would take 280 MB for this vocabulary, and this takes 40.
+        self._tokenizer = SentencePieceProcessor()
+        self._tokenizer.LoadFromSerializedProto((folder / "sentencepiece.bpe.model").read_bytes())
+        self._start, self._end, self._mask = 0, 2, self._tokenizer.GetPieceSize() + 1
+        # A language needs few of the embeddings. Mapped, they would all end up in memory.
+        mapped = np.load(folder / "vectors.npy", mmap_mode="r")
+        self._file, self._first_row = (folder / "vectors.npy").open("rb", 0), mapped.offset
+        self._row_bytes = mapped.strides[0]
         self._glue = len(self._pieces(_GLUE))
         self._vocabulary = lru_cache(maxsize=3)(self._read_vocabulary)
+
+    def _pieces(self, text: str) -> list[int]:
+        """The model's numbers are the tokenizer's plus one, but for the unknown piece."""
+        return [piece + 1 if piece else _UNKNOWN for piece in self._tokenizer.Encode(text)]
+
+    def _vectors(self, pieces: list[int]) -> Floats:
+        rows = []
+        for piece in pieces:
+            self._file.seek(self._first_row + piece * self._row_bytes)
+            rows.append(np.frombuffer(self._file.read(self._row_bytes), np.float16))
+        return np.array(rows, np.float32)
 
     def _word(self, text: str, language: str) -> list[int]:
         return self._joined(text) if language == "ja" else self._pieces(text)
@@ -60,7 +79,7 @@ class MultilingualEncoder(MaskedModel):
             split |= {t.capitalize(): self._word(t.capitalize(), language) for t in list(split)}
         pieces = sorted({piece for each in split.values() for piece in each})
         whole = {each[0]: text.lower() for text, each in split.items() if len(each) == 1}
-        vectors = self._vectors[pieces].astype(np.float32)
+        vectors = self._vectors(pieces)
         words = {row: whole[piece] for row, piece in enumerate(pieces) if piece in whole}
         return _Vocabulary(vectors, self._head["bias"][pieces], vectors.mean(0), words)
 
@@ -108,7 +127,7 @@ class MultilingualEncoder(MaskedModel):
         """The first piece's log-probability in the plain pass; the word's with `or`; that of its
         worst piece and its first there; its number of pieces. Then its mean embedding."""
         pieces = pieces or [self._mask]
-        vectors = self._vectors[pieces].astype(np.float32)
+        vectors = self._vectors(pieces)
         logs = (masks @ vectors.T + self._head["bias"][pieces] - totals[:, None]).clip(UNLIKELY, 0)
         at = _MASKS[min(len(pieces), len(_MASKS))]
         own = logs[at, range(len(at))]

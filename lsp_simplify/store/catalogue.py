@@ -65,12 +65,12 @@ MODELS = {
             summary="xlm-roberta-base in int8: the same, for the other nine languages",
             source=Source(
                 "FacebookAI/xlm-roberta-base",
-                ("config.json", "tokenizer.json", "model.safetensors"),
-                1125 * _MB,
+                ("config.json", "tokenizer.json", "sentencepiece.bpe.model", "model.safetensors"),
+                1130 * _MB,
             ),
             licence="MIT",
             build="lsp_simplify.context.convert:convert",
-            build_size=500 * _MB,
+            build_size=700 * _MB,
         ),
         Model(
             name="small",

@@ -75,7 +75,7 @@ class Tokenizer:
         # It also lets all the uses of a word share one string.
         self._spelled = lru_cache(maxsize=1 << 15)(self._spell)
         # The ends of contractions stand for whole words: `n't` is `not`. `'s` could be any.
-        self._long_forms = {
+        self._long_forms: dict[str, str] = {
             fold(part[ORTH]): part[NORM]
             for parts in self._rules.tokenizer_exceptions.values()
             for part in parts[1:]

@@ -62,4 +62,4 @@ class Japanese(Morphology):
     def _tokenizer(self) -> Any:
         import sudachipy
 
-        return sudachipy.Dictionary().create()
+        return sudachipy.Dictionary().tokenizer()

@@ -45,4 +45,4 @@ def _content_scores(language: str, scorer: list[float]) -> Floats:
     sentences = {row.sentence for row in read_rated(paths.SHIPPED / language / "rows.tsv")}
     words = (lexicon.pack.word(t.text) for each in sentences for t in lexicon.tokenize(each))
     found = [w.complexity for w in words if w and w.readings and w.readings[0].tag != "X"]
-    return np.array(found) * scorer[1] + scorer[0]
+    return np.array([scorer[0] + scorer[1] * each for each in found])
