@@ -189,3 +189,10 @@ def test_the_packs_fit_their_budget_and_credit_their_sources():
     for language in LANGUAGES:
         assert "checksum" in load_lexicon(language).pack.about
         assert "CC BY-SA" in (load_lexicon(language).pack.folder / "LICENSE.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("entry", ["払拭", "払拭する"])
+def test_a_japanese_word_is_allowed_with_or_without_its_ending(entry):
+    text, options = SAMPLES["ja"][0], {"stage": "lexicon", "mark_all": True}
+    assert "払拭した" in [each.word for each in check(text, **options)]
+    assert "払拭した" not in [each.word for each in check(text, allow=[entry], **options)]

@@ -104,6 +104,13 @@ def test_names_and_contractions_are_not_hard_words(heat_of):
     assert (heat.words, heat.difficulty) == (11, pytest.approx(100 / 11))
 
 
+def test_a_german_noun_keeps_its_capital_among_the_hardest_words():
+    text = "Das Formular ist hier."
+    with Checker(Settings(language="de", stage="lexicon", prefer={"Formular": "Blatt"})) as checker:
+        heat = measure("a.md", text, *checker.documents([(text, "markdown", checker.settings)]))
+    assert [(each.word, each.simpler) for each in hardest_words([heat])] == [("Formular", "Blatt")]
+
+
 def test_hardest_words_are_counted_across_files(heat_of):
     heats = [heat_of("Utilize it. A xylophone. A qzxvw."), heat_of("We utilize it.")]
     hardest = hardest_words(heats)

@@ -19,7 +19,9 @@ class Allowed:
 
     def __contains__(self, case: Case) -> bool:
         spot, text = case.spot, case.spot.word.text
-        if text in self._entries or case.lemma in self._entries:
+        # Japanese dictionaries list 遂行する and 脆弱な without their endings.
+        stem = case.lemma.removesuffix("する").removesuffix("な")
+        if not self._entries.isdisjoint((text, case.lemma, stem)):
             return True
         if not (phrases := self._phrases.get(text.partition(" ")[0])):
             return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsp_simplify.findings.document import Document
 from lsp_simplify.findings.types import Explanation, Finding
-from lsp_simplify.levels import LEVELS, Level
+from lsp_simplify.levels import LEVELS
 from lsp_simplify.prose.lines import Lines
 from lsp_simplify.settings import Settings
 
@@ -97,7 +97,7 @@ def measure(name: str, text: str, document: Document) -> Heat:
         if hot and finding.start < hot[-1].end:
             continue  # A later word of the same phrase.
         line, column = lines.position(finding.start)
-        card = _card(finding, explanation, document.level, flagged=start in findings)
+        card = _card(finding, explanation, document, flagged=start in findings)
         hot.append(HotWord(finding.start, finding.end, line + 1, column + 1, card))
     word_starts = [start for start, _, _ in words]
     return Heat(name, text, settings, document.language, word_starts, _less_names(text, hot))
@@ -117,7 +117,9 @@ def hardest_words(heats: Iterable[Heat]) -> list[HardWord]:
     for word, cards in uses.items():
         firsts = [card.simpler[0].text for card in cards if card.flagged and card.simpler]
         complexity = max(card.complexity for card in cards)
-        found.append(HardWord(word, complexity, len(cards), mode(firsts or [""]).lower()))
+        first = mode(firsts or [""])
+        first = first.lower() if word.islower() else first
+        found.append(HardWord(word, complexity, len(cards), first))
     return sorted(found, key=lambda each: (-each.complexity, -each.uses, each.word))
 
 
@@ -139,9 +141,10 @@ def _less_names(text: str, hot: list[HotWord]) -> list[HotWord]:
     return [word for word in hot if word.card.flagged or text[word.start : word.end] not in names]
 
 
-def _card(finding: Finding, explanation: Explanation, level: Level, flagged: bool) -> Card:
+def _card(finding: Finding, explanation: Explanation, document: Document, flagged: bool) -> Card:
+    level, word = document.level, " ".join(finding.word.split())
     return Card(
-        " ".join(finding.word.lower().split()),
+        word if document.language == "de" else word.lower(),  # A German noun keeps its capital.
         round(finding.complexity, 2),
         max(len({*explanation.hard_for} & {*LEVELS}), (LEVELS.index(level.base) + 1) * flagged),
         flagged or level.name in explanation.hard_for,
