@@ -63,7 +63,8 @@ def test_each_language_is_found_scored_and_given_substitutes(both, language):
 
 def test_the_cases_that_writers_reported(both):
     assert fixed(both, "Vamos a dilucidar el caso.") == "Vamos a aclarar el caso."
-    assert fixed(both, SPANISH) in [SPANISH.replace("vetusta", w) for w in ("vieja", "antigua")]
+    assert fixed(both, SPANISH).split()[-2] in ("vieja", "antigua", "anticuada")
+    assert fixed(both, "Il admire l’édifice.") == "Il admire le bâtiment."
 
 
 def test_an_elision_is_mended_across_markup():

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs import Activation, TransformerEncoderModelSpec, TransformerEncoderSpec
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from tokenizers import Tokenizer
 
 # RoBERTa's pieces that start a lower-case word. Its head keeps only these; XLM-R's keeps all.
@@ -78,4 +78,4 @@ def _write_head(tensor: Any, pieces: list[str], target: Path) -> None:
         head |= {"pieces": np.array(kept), "vectors": vectors[kept], "bias": head["bias"][kept]}
     else:
         np.save(target / "vectors.npy", vectors)
-    save_file(head, target / "head.safetensors")
+    (target / "head.safetensors").write_bytes(save(head))

@@ -11,6 +11,8 @@ MOST_SUBSTITUTES = 5
 # How likely the first substitute must be to be right, for a word that is only just hard and for a
 # very hard one. The harder the word, the more a flag is worth even if its fix needs a second look.
 _CONFIDENCE = {"learner": (0.4, 0.2), "general": (0.65, 0.35), "expert": (0.65, 0.35)}
+# Outside English no swap has been counted in real text, so for all but sure words it takes more.
+_CAUTIOUS = {"learner": (0.7, 0.6), "general": (0.8, 0.75), "expert": (0.8, 0.75)}
 _JUST_HARD, _VERY_HARD = -0.005, 0.095  # As `Assessment.excess`.
 # Whether a word is a term of art here is what the evidence is worst at telling.
 _TERM_CAUTION = 0.1
@@ -48,7 +50,8 @@ def is_promising(assessment: Assessment) -> bool:
 
 def offered(assessment: Assessment, level: Level) -> list[Ranked]:
     """The substitutes that make the confidence cut, in the ranker's order."""
-    most, least = _CONFIDENCE[level.base]
+    doubtful = any(each.option.grade != "sure" for each in plausible(assessment)[:1])
+    most, least = (_CAUTIOUS if assessment.cautious and doubtful else _CONFIDENCE)[level.base]
     hardness = (assessment.excess - _JUST_HARD) / (_VERY_HARD - _JUST_HARD)
     needed = most - (most - least) * min(max(hardness, 0), 1)
     ranked = plausible(assessment, min(needed, _OTHER_CONFIDENCE))

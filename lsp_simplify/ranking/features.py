@@ -72,11 +72,8 @@ def lexicon_features(lexicon: Lexicon, spot: Spot, options: Sequence[Option]) ->
 def agreement_features(spot: Spot, options: Sequence[Option]) -> Floats:
     """For the languages that share a ranker: which this is, and how each option's form fits."""
     language = [spot.lexicon.language == each for each in LANGUAGES if each != "en"]
-    rows = [
-        (each.safe, each.tag not in (each.old_tags or each.tag), spot.word.complexity, *language)
-        for each in options
-    ]
-    return np.array(rows, float)
+    rows = [(o.safe, o.mends, o.tag not in (o.old_tags or [o.tag])) for o in options]
+    return np.hstack([rows, np.tile([spot.word.complexity, *language], (len(rows), 1))])
 
 
 def acceptance_features(spot: Spot, options: Sequence[Option], tallies: Tallies) -> Floats:

@@ -37,6 +37,8 @@ class Assessment(NamedTuple):
     """The last stage that had answered."""
     excess: float = 0.0
     """How far the complexity is above what is hard for general readers of its language."""
+    cautious: bool = False
+    """As its language's grammar is."""
 
 
 def query_for(spot: Spot, substitutes: bool = True) -> Query:
@@ -83,7 +85,8 @@ class Ranker:
             self.complexity(spot, evidence),
             self.weights(spot.lexicon.language).levels,
         )
-        return Assessment(complexity, ranked, stage, complexity - levels["general"])
+        excess = complexity - levels["general"]
+        return Assessment(complexity, ranked, stage, excess, spot.lexicon.grammar.cautious)
 
     def complexity(self, spot: Spot, evidence: Evidence) -> float:
         scorer = self.weights(spot.lexicon.language).scorers[evidence.before_llm]

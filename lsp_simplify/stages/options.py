@@ -26,6 +26,7 @@ class Option(NamedTuple):
     candidate: Candidate | None  # None for a word that only a model proposed.
     old_tags: tuple[str, ...] = ()  # Of the readings that give this form.
     safe: bool = True  # False for one that is ranked, but must not be offered.
+    mends: bool = False  # Whether the words before it must change, which a model cannot know.
 
     def swap(self, spot: Spot) -> Swap:
         old_tags = self.old_tags or (self.tag,)
@@ -67,15 +68,16 @@ def _is_labelled(option: Option) -> bool:
 def _checked(spot: Spot, option: Option, readings: list[Reading], givers: list[Reading]) -> Option:
     if not option.candidate or not givers:
         return option._replace(safe=False)
+    listed = option.candidate.sources & _LISTED
     own = [each for each in givers if each.entry == givers[0].entry]
     whole = sum(each.prior for each in readings if each.entry == givers[0].entry)
     option = option._replace(old_tags=tuple(each.tag for each in own))
-    safe = (
-        bool(option.candidate and option.candidate.sources & _LISTED)
-        and sum(each.prior for each in own) >= _CERTAIN_FORM * whole
-        and spot.lexicon.grammar.mend(option.swap(spot)) is not None
-    )
-    return option._replace(safe=safe)
+    certain = sum(each.prior for each in own) >= _CERTAIN_FORM * whole
+    mended = spot.lexicon.grammar.mend(option.swap(spot)) if certain and listed else None
+    if not mended:
+        return option._replace(safe=False)
+    pairs = zip(reversed(mended[0]), reversed(spot.place.before), strict=False)
+    return option._replace(mends=any(new != old for new, old in pairs))
 
 
 @lru_cache(maxsize=4096)
