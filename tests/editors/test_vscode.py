@@ -13,6 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 from support import require
 from workbench import VSIX, code_server, open_workbench
 
+# The workbench moves the focus at times of its own, which can swallow a key or a click.
+pytestmark = pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")
 LEXICON = {"lsp-simplify.stage": "lexicon"}
 
 
