@@ -1,6 +1,7 @@
 """Fixtures that every test file shares."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,16 @@ def checker(request):
         request.getfixturevalue("context_model")
     with Checker(Settings(stage=request.param)) as checker:
         yield checker
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium")
+    require(chromium, "needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from lsp_simplify.rating.book import HEADING, Book
 from lsp_simplify.rating.rowfile import RowFile, open_rows
 from lsp_simplify.rating.words import Item, draw, items_of, marks_in
 from lsp_simplify.training.rows import read_rated
-from lsp_simplify.words.languages import LANGUAGES, lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 
 
 def items(text, format="markdown", **options):
@@ -30,7 +30,7 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("language", [each for each in packed_languages() if not lacking(each)])
+@pytest.mark.parametrize("language", [each for each in LANGUAGES if not lacking(each)])
 def test_a_readers_first_words_already_span_the_range(language):
     rows = read_rated(paths.SHIPPED / language / "rows.tsv")[:240]
     found = items("\n\n".join({row.sentence: 0 for row in rows}), "text", language=language)

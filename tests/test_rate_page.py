@@ -1,6 +1,5 @@
 """The rating page in a real browser."""
 
-import shutil
 import socket
 import threading
 from functools import partial
@@ -8,22 +7,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from rating_support import READER, TEXT, Rating
-from support import require, require_extra
+from support import require_extra
 
 from lsp_simplify.training.rows import read_rated
 
 require_extra("test", "playwright")
-from playwright.sync_api import expect, sync_playwright  # noqa: E402
+from playwright.sync_api import expect  # noqa: E402
 
 WAIT = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    require(chromium, "needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

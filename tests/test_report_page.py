@@ -1,23 +1,13 @@
 """The report in a real browser."""
 
-import shutil
-
 import pytest
-from support import require, require_extra, run
+from support import require_extra, run
 
 require_extra("test", "playwright")
-from playwright.sync_api import expect, sync_playwright  # noqa: E402
+from playwright.sync_api import expect  # noqa: E402
 
 STORY = "We utilize it.\n\nThe cat sat by the xylophone.\n\nThey commence at dawn.\n"
 FILLER = "The cat sat on the mat, and then it went home to bed for the rest of the day.\n\n"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    require(chromium, "needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from lsp_simplify import paths
 from lsp_simplify.cli.main import main
 from lsp_simplify.training.rows import RatedRow, read_rated
 from lsp_simplify.training.synthesis import replies
-from lsp_simplify.words.languages import LANGUAGES, lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 
 require_extra("endpoint", "openai")
 
@@ -95,7 +95,7 @@ def test_random_targets_are_no_names_or_stop_words(teacher):
     assert len({row[:3] for row in rows}) == len(rows) == 75
 
 
-@pytest.mark.parametrize("language", [each for each in packed_languages() if not lacking(each)])
+@pytest.mark.parametrize("language", [each for each in LANGUAGES if not lacking(each)])
 def test_each_language(teacher, language):
     ours = read_rated(paths.SHIPPED / language / "rows.tsv")
     teacher.new = itertools.cycle({row.sentence[:-1] + "!": 0 for row in ours})

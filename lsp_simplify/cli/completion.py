@@ -7,9 +7,9 @@ import shtab
 from lsp_simplify.cli.main import COMMANDS, build_parser
 from lsp_simplify.levels import level_names
 from lsp_simplify.settings import STAGES
-from lsp_simplify.words.languages import packed_languages
+from lsp_simplify.words.languages import LANGUAGES
 
-_CHOICES = {"language": ("auto", *packed_languages()), "level": level_names(), "stage": STAGES}
+_CHOICES = {"language": ("auto", *LANGUAGES), "level": level_names(), "stage": STAGES}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

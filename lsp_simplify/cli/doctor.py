@@ -18,7 +18,7 @@ from lsp_simplify.settings import Settings
 from lsp_simplify.stages.evidence import Query
 from lsp_simplify.stages.models import ModelStage, open_stage
 from lsp_simplify.store import catalogue
-from lsp_simplify.words.languages import LANGUAGES, lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 from lsp_simplify.words.pack import load_pack
 
 _ENGLISH = Query("The climb was arduous.", 14, 21, ["hard"])
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lexicon(settings: Settings) -> str:
-    codes = [load_pack(code).about["language"] for code in packed_languages()]
+    codes = [load_pack(code).about["language"] for code in LANGUAGES]
     ready = ", ".join(LANGUAGES[code] for code in codes if not lacking(code))
     return " ".join([f"ready: {ready}.", *filter(None, map(lacking, codes))])
 

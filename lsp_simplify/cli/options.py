@@ -10,12 +10,12 @@ from lsp_simplify.cli.progress import progress_bar
 from lsp_simplify.cli.terminal import complain
 from lsp_simplify.levels import LEVELS
 from lsp_simplify.settings import ENDPOINT_FORMATS, KEYS, STAGES, Settings
-from lsp_simplify.words.languages import packed_languages
+from lsp_simplify.words.languages import LANGUAGES
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--language", metavar="CODE", help=f"auto (the default), {', '.join(packed_languages())}"
+        "--language", metavar="CODE", help=f"auto (the default), {', '.join(LANGUAGES)}"
     )
     parser.add_argument(
         "--level",

@@ -22,7 +22,7 @@ from lsp_simplify.store import catalogue
 from lsp_simplify.training.synthesis.replies import is_sentence
 from lsp_simplify.training.synthesis.run import synthesize
 from lsp_simplify.training.synthesis.steps import READERS, TARGETS, Teacher
-from lsp_simplify.words.languages import lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    one_of("language", args.language, packed_languages())
+    one_of("language", args.language, LANGUAGES)
     if lacking(args.language):
         raise SimplifyError(lacking(args.language))
     if min(args.count, args.max_tokens, 1 if args.jobs is None else args.jobs) < 1:

@@ -50,8 +50,9 @@ def is_promising(assessment: Assessment) -> bool:
 
 def offered(assessment: Assessment, level: Level) -> list[Ranked]:
     """The substitutes that make the confidence cut, in the ranker's order."""
-    doubtful = any(each.option.grade != "sure" for each in plausible(assessment)[:1])
-    most, least = (_CAUTIOUS if assessment.cautious and doubtful else _CONFIDENCE)[level.base]
+    best = plausible(assessment)[:1] if assessment.cautious else []
+    doubtful = any(each.option.grade != "sure" for each in best)
+    most, least = (_CAUTIOUS if doubtful else _CONFIDENCE)[level.base]
     hardness = (assessment.excess - _JUST_HARD) / (_VERY_HARD - _JUST_HARD)
     needed = most - (most - least) * min(max(hardness, 0), 1)
     ranked = plausible(assessment, min(needed, _OTHER_CONFIDENCE))

@@ -12,7 +12,7 @@ from lsp_simplify.prose.formats import BlockReader
 from lsp_simplify.prose.spans import ProseSpan
 from lsp_simplify.settings import Settings
 from lsp_simplify.stages.lexicon import Lexicon, load_lexicon
-from lsp_simplify.words.languages import lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 from lsp_simplify.words.tokens import sentences
 
 _Key = tuple[str, Lexicon]
@@ -112,7 +112,7 @@ class ScannedText:
     ) -> Block:
         places = []
         for span, language in zip(spans, self.language.of(text, spans), strict=True):
-            if language in packed_languages():
+            if language in LANGUAGES:
                 self.languages.add(language)
                 if not lacking(language):
                     lexicon = load_lexicon(language)

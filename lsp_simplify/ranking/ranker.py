@@ -81,11 +81,8 @@ class Ranker:
         order = np.argsort(-outputs[:, 0], kind="stable").tolist()
         ranked = [Ranked(options[index], confidences[index]) for index in order]
         stage = "llm" if evidence.llm else evidence.before_llm
-        complexity, levels = (
-            self.complexity(spot, evidence),
-            self.weights(spot.lexicon.language).levels,
-        )
-        excess = complexity - levels["general"]
+        complexity = self.complexity(spot, evidence)
+        excess = complexity - self.weights(spot.lexicon.language).levels["general"]
         return Assessment(complexity, ranked, stage, excess, spot.lexicon.grammar.cautious)
 
     def complexity(self, spot: Spot, evidence: Evidence) -> float:

@@ -15,7 +15,7 @@ from lsp_simplify.stages.evidence import Evidence
 from lsp_simplify.stages.lexicon import load_lexicon
 from lsp_simplify.training.rows import read_rated
 from lsp_simplify.words.detection import guess, prevailing
-from lsp_simplify.words.languages import lacking, packed_languages
+from lsp_simplify.words.languages import LANGUAGES, lacking
 
 LEAST_RATINGS = 12
 # A word is hard when this share of the readers give it 3 or more.
@@ -93,13 +93,13 @@ def _rated(path: Path, language: str | None, ranker: Ranker) -> Iterator[tuple[s
     """Each row's language, its word's complexity, and its score."""
     rows = read_rated(path)
     if given := language not in (None, "auto"):
-        one_of("language", language, packed_languages())
+        one_of("language", language, LANGUAGES)
     guesses = [guess(row.sentence) for row in rows]
     main = str(language) if given else prevailing(guesses)
-    if main not in packed_languages():
+    if main not in LANGUAGES:
         raise SimplifyError(f"{path} is in no language that we read; give --language")
     for row, found in zip(rows, guesses, strict=True):
-        other = found.language in packed_languages() and found.overrules(main, given)
+        other = found.language in LANGUAGES and found.overrules(main, given)
         if lacking(code := found.language if other else main):
             raise SimplifyError(lacking(code))
         spot = load_lexicon(code).spot(row.sentence, row.start, row.end)

@@ -4,7 +4,6 @@ import re
 from functools import cache
 from importlib.util import find_spec
 
-from lsp_simplify import paths
 from lsp_simplify.store.catalogue import needs_extra
 
 # The languages of MLSP 2024, by the names that its files use.
@@ -27,11 +26,6 @@ def code_of(tag: str) -> str:
     """`pt-BR`, `pt_PT` and `Portuguese` are all `pt`. The result may be none of ours."""
     first = re.split("[-_]", tag.strip().lower())[0]
     return _CODES.get(first, first)
-
-
-@cache
-def packed_languages() -> tuple[str, ...]:
-    return tuple(sorted(pack.parent.name for pack in paths.PACKS.glob("*/pack.json")))
 
 
 @cache

@@ -62,7 +62,9 @@ class InflectedLexicon(Lexicon):
         return text in self.readings or self.morphology.is_word(text)
 
     def outline(self, word: str) -> str:
-        return re.sub(r"(.)\1", r"\1", re.sub("[\u0300-\u036f]", "", _decomposed(word)))
+        return re.sub(
+            r"(.)\1", r"\1", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+        )
 
     def family(self, lemma: Lemma) -> list[str]:
         return self.frequencies.counted([lemma.text, *(each[0] for each in lemma.forms.values())])
@@ -138,7 +140,3 @@ class InflectedLexicon(Lexicon):
         if _SELDOM_WRITTEN.search(tag):
             return zipf >= self._limits["seldom_written"]
         return bool(zipf or self.offered[lemma] > 1 or not _LESS_WRITTEN.search(tag))
-
-
-def _decomposed(word: str) -> str:
-    return unicodedata.normalize("NFD", word)
